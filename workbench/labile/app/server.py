@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import panel as pn
 from panel.io.server import get_server
 from panel.reactive import Syncable
 from tornado.websocket import WebSocketClosedError
@@ -94,15 +93,6 @@ def _warm_the_lab(pages: Pages, classroom: bool) -> None:
 
 def listen(pages: Pages, options: Options, named: Sequence[str] = ()) -> Any:
     """Make a server that has its port, and is yet to be started."""
-    pn.config.css_files = [
-        f"{_STATIC}/components.css",
-        f"{_STATIC}/lab.css",
-        f"{_STATIC}/course.css",
-        f"{_STATIC}/tune.css",
-        f"{_STATIC}/follow.css",
-        f"{_STATIC}/systems.css",
-        f"{_STATIC}/benchmarks.css",
-    ]
     address = options.address
     hosts = origins.own_hosts(address) if options.classroom else [origins.in_url(address)]
     try:

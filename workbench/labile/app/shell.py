@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 import panel as pn
 from bokeh.models import CustomJS
 
+from labile.app.trouble import alert_of
 from labile.bundled import ASSETS
 from labile_core import parameters
 from labile_core.errors import LabileError
@@ -71,7 +72,8 @@ def framed(name: str, build: Callable[[Any, Query], Page]) -> Any:
     template = _Frame(_compiled(name))
     for variable, value in {"palette": page_css(), "page": name, "problem": query.problem}.items():
         template.add_variable(variable, value)
-    for region, view in (page.regions() | {"theme": switch, "links": query.links}).items():
+    shared = {"theme": switch, "links": query.links, "alert": alert_of(document)}
+    for region, view in (page.regions() | shared).items():
         template.add_panel(region, view)
     return template
 

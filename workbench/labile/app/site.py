@@ -22,6 +22,17 @@ from labile.app.shell import Page, Query, framed
 from labile.storage.journal import Journal
 from labile.teaching import library, mystery, rehearsal
 
+# Every component on a page gets that page's style sheets, so a page loads only those that it uses.
+_STYLES = {
+    "lessons": ("course",),
+    "lesson": ("course", "systems"),
+    "demo": ("course",),
+    "tune": ("tune",),
+    "systems": ("course", "systems"),
+    "benchmarks": ("benchmarks",),
+    "follow": ("follow", "systems"),
+}
+
 
 def pages(journal: Journal, lessons: Path | None, classroom: bool) -> dict[str, Any]:
     """Read what the pages share, and return for each address what builds its page."""
@@ -58,6 +69,9 @@ def _at_first_visit(page: str) -> Callable[[Any, Query], Page]:
 def _page(name: str, build: Callable[[Any, Query], Page]) -> Callable[[], Any]:
     def page() -> Any:
         pn.extension(*["codeeditor"] * (name == "experiments"))
+        pn.config.css_files = [
+            f"labile-static/{sheet}.css" for sheet in ("components", "lab", *_STYLES.get(name, ()))
+        ]
         return framed(name, build)
 
     return page

@@ -59,7 +59,8 @@ def values(arguments: argparse.Namespace) -> dict[str, object]:
 
 
 def protocol(arguments: argparse.Namespace) -> Protocol:
-    return catalogue.load(arguments.protocol).changed(
+    loaded = catalogue.load(arguments.protocol).under(arguments.model)
+    return loaded.changed(
         subjects=arguments.subjects, seed=arguments.seed, values=values(arguments)
     )
 

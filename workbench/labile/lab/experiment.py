@@ -22,7 +22,7 @@ from labile_core.units import HOUR
 
 COLUMNS = (
     "group", "subject", "test", "trial", "cue", "context", "measure", "time_h", "response",
-    "seed", "version",
+    "seed", "version", "model",
 )  # fmt: skip
 
 
@@ -66,7 +66,7 @@ class Results:
         files.write_text(files.as_path(path), csv_text(self))
 
     def _rows(self, text: Callable[[str], str]) -> Iterator[tuple[Any, ...]]:
-        tail = (self._protocol.seed, VERSION)
+        tail = (self._protocol.seed, VERSION, self._protocol.model)
         for series in self._series:
             group, test, cue, context, measure = map(text, (series.group, *series.probe))
             subjects = zip(series.times_h.tolist(), series.responses.tolist(), strict=True)

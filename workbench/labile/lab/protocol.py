@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from labile import pacing
-from labile.lab import claims, document, scripts
+from labile.lab import claims, document, models, scripts
 from labile.lab.claims import Claim, Published
 from labile.lab.document import Section
 from labile.lab.scripts import Script
@@ -53,6 +53,11 @@ class Protocol:
     tune: Hints
     claims: tuple[Claim, ...]
     published: tuple[Published, ...]
+    model: str = models.OWN
+
+    def under(self, model: str) -> "Protocol":
+        """Return it as a model runs it, so that its results carry that model's name."""
+        return replace(self.changed(values=models.values_of(model)), model=model.casefold())
 
     def changed(
         self,
@@ -71,6 +76,7 @@ class Protocol:
         rewritten = read(self.text, {**self.variables, **variables}) if variables else self
         return replace(
             rewritten,
+            model=self.model,
             subjects=self.subjects if subjects is None else _subjects(subjects),
             seed=self.seed if seed is None else units.seed(seed),
             parameters={

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+from labile.lab import models
 from labile.lab.catalogue import catalogue
 from labile.lab.experiment import Results, protocol_of, series_of
 from labile.lab.findings import Outcome
@@ -14,9 +15,14 @@ _WORDS = {True: "holds", False: "FAILS", None: ""}
 
 
 def describe(protocol: Protocol, leave_out: Collection[str] = ()) -> str:
-    """Say how a protocol is run."""
-    values = {name: each for name, each in protocol.parameters.items() if name not in leave_out}
-    changed = "".join(f", {name} = {value}" for name, value in values.items())
+    """Say how a protocol is run. A rival model is named, in place of the values that make it."""
+    model = models.models()[protocol.model]
+    rival = "" if protocol.model == models.OWN else f", under the rival model {model.title}"
+    changed = rival + "".join(
+        f", {name} = {value}"
+        for name, value in protocol.parameters.items()
+        if name not in leave_out and model.values.get(name) != value
+    )
     subjects = f"{count(protocol.subjects, 'subject')} a group ({protocol.species})"
     return f"{subjects}, seed {protocol.seed}{changed}"
 

@@ -1,0 +1,21 @@
+"""A message for the whole page, in the strip under its header."""
+
+from typing import Any
+
+import param
+from panel.custom import JSComponent
+
+
+class Alert(JSComponent):
+    text: Any = param.String()
+    count: Any = param.Integer(doc="How many there have been, so that a repeat is shown again.")
+
+    _esm = """
+    export function render({ model }) {
+      model.on("count", () => setTimeout(() => tell(model.text)))
+      if (model.text) tell(model.text)
+    }
+    """
+
+    def show(self, text: str) -> None:
+        self.param.update(text=text, count=self.count + 1)
