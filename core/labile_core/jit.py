@@ -13,6 +13,7 @@ import numba
 from numba.core import event
 from numba.extending import register_jitable
 
+from labile_core import caching
 from labile_core.linking import RuleCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -72,9 +73,11 @@ def kernel(function: F) -> F:
     function.__qualname__ += f"_{_DIGEST}"
     options: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True, **_OPTIONS}
     try:
-        return cast(F, numba.njit(cache=True, **options)(function))
+        compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # No folder is writable.
         return cast(F, numba.njit(**options)(function))
+    caching.guard(compiled)
+    return cast(F, compiled)
 
 
 def on_first_compile(announce: Callable[[], None]) -> None:
