@@ -16,6 +16,7 @@ from labile.app.bench.session import BOUNDS, Session
 from labile.app.shell import Query
 from labile.reports import exports
 from labile.storage import file, links
+from labile.storage.broadcasts import Listener
 from labile.storage.journal import FILE_NAME, Journal
 from labile_core import operations, parameters, revision
 from labile_core.steps import VERBS
@@ -102,6 +103,15 @@ def test_a_link_to_follow_still_leads_to_its_run(folder, expected, tmp_path):
     shutil.copy(folder / FILE_NAME, tmp_path)
     with closing(Journal(tmp_path)) as journal:
         assert journal.broadcast_of(expected["key"]) == expected["broadcast"]
+
+
+@SINCE_FORMAT_2
+def test_a_follower_reads_a_journal_that_no_server_has_opened_since(folder, expected, tmp_path):
+    shutil.copy(folder / FILE_NAME, tmp_path)
+    run = Listener(tmp_path, expected["broadcast"], BOUNDS).run
+    assert [texts(each) for each in run.branches] == [
+        branch["steps"] for branch in expected["branches"].values()
+    ]
 
 
 def test_the_file_the_link_and_the_journal_hold_one_run(folder, expected, tmp_path):

@@ -14,6 +14,9 @@ from labile.runs.course import Progress
 from labile.runs.courses import Courses, Saved
 from labile.runs.run import Bounds, Branch, Run, Steps, View
 from labile.storage import journal
+from labile.storage.checksums import DamagedError
+from labile.storage.databases import pragma
+from labile.storage.journal_rows import FAULTS, Rows, cause_of
 from labile.storage.plain import PlainBranch, PlainRun, restored
 from labile.storage.snapshots import Shelf
 from labile_core import revision
@@ -21,6 +24,7 @@ from labile_core.errors import LabileError, quote
 from labile_core.steps import parse
 from labile_core.steps.program import Step
 
+_BROADCASTS_SINCE, _CHECKSUMS_SINCE = 2, 3  # Formats of the journal.
 ENDED = "The teacher has switched following off."
 _UNKNOWN = (
     "There is nothing to follow at this link. It has been switched off, or is another server's."
@@ -66,12 +70,12 @@ def reading(data: Path) -> Iterator[sqlite3.Connection]:
             ).fetchone()
             if application != journal.APPLICATION:
                 raise sqlite3.Error("it is not a Labile journal")
-            if written != journal.FORMAT:
+            if not _BROADCASTS_SINCE <= written <= journal.FORMAT:
                 age = "a newer" if written > journal.FORMAT else "an older"
                 raise sqlite3.Error(f"{age} Labile wrote it")
             yield database
-    except (OSError, sqlite3.Error, msgspec.DecodeError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
+    except (OSError, *FAULTS) as error:
+        cause = error.strerror if isinstance(error, OSError) else cause_of(error)
         raise LabileError(f"Cannot read {path}: {cause}.") from None
 
 
@@ -101,21 +105,23 @@ class Listener:
         """Catch up with the journal, and tell if anything has changed."""
         last, setup, branches = self._stamp, None, None
         with reading(self._data) as database:
-            found = database.execute(
-                "SELECT run, serial, revision, view FROM broadcasts JOIN runs USING (run) "
-                "WHERE id = ?",
-                (self.broadcast,),
-            ).fetchone()
-            if not found:
+            # A damaged index could lead to another teacher's row.
+            query = "SELECT run FROM broadcasts NOT INDEXED WHERE id = ?"
+            if not (found := database.execute(query, (self.broadcast,)).fetchone()):
                 raise EndedError(ENDED) if last else LabileError(_UNKNOWN)
-            if (stamp := _Stamp(*found)) == last:
+            (key,) = found
+            checked = pragma(database, "user_version") >= _CHECKSUMS_SINCE
+            rows = Rows(database, key, checked=checked)
+            if not (head := rows.head()):
+                raise DamagedError
+            if (stamp := _Stamp(key, *head)) == last:
                 return False
             view = msgspec.json.decode(stamp.view, type=View)
             same_run = last is not None and stamp.key == last.key
             if last is None or stamp[:2] != last[:2]:
-                branches = journal.read_branches(database, stamp.key)
+                branches = rows.branches()
                 if not same_run or any(each.record for each in branches):
-                    setup = journal.read_setup(database, stamp.key)
+                    setup = rows.setup()
         if branches is None:
             self.run = replace(self.run, view=view)
         elif setup is None:

@@ -4,7 +4,7 @@ import sqlite3
 import struct
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import closing
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -12,11 +12,13 @@ import msgspec
 from labile.bundled import VERSION
 from labile.runs.recorder import recorded
 from labile.runs.run import Bounds, Run
+from labile.storage import databases
+from labile.storage.checksums import DamagedError, checksum
 from labile.storage.plain import PlainRun, plain_run, restored
 from labile_core import revision
 from labile_core.errors import LabileError, LimitError
 
-FORMAT = 2
+FORMAT = 3
 ENDING = ".labile"
 LARGEST_FILE = 1_000_000_000
 SQLITE = b"SQLite format 3\0"
@@ -52,8 +54,8 @@ _RECORD_TABLES = {
     "memories": "branch, id, text, details",
     "particles": "branch, point, weight, type, surprise",
 }
-_TABLES = _RUN_TABLES | _RECORD_TABLES
-_SINCE_FORMAT = {"vectors": 2, "abstracts": 2, "memories": 2, "particles": 2}
+_TABLES = _RUN_TABLES | _RECORD_TABLES | {"checksums": "name, checksum"}
+_SINCE_FORMAT = {"vectors": 2, "abstracts": 2, "memories": 2, "particles": 2, "checksums": 3}
 
 
 def _schema(file_format: int) -> dict[str, str]:
@@ -66,48 +68,53 @@ def _schema(file_format: int) -> dict[str, str]:
 
 def dumped(run: Run) -> bytes:
     """Return a run's file. Its branches are played once more, for their records."""
-    plain = plain_run(recorded(run))
+    return databases.as_bytes(partial(_write, plain_run(recorded(run))))
+
+
+def _write(plain: PlainRun, database: sqlite3.Connection) -> None:
     setup, view = plain.setup, plain.view
-    with closing(sqlite3.connect(":memory:")) as database:
 
-        def insert(table: str, rows: Iterable[Sequence[object]]) -> None:
-            places = ", ".join("?" for _ in _TABLES[table].split(","))
-            database.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
+    def insert(table: str, rows: Iterable[Sequence[object]]) -> None:
+        places = ", ".join("?" for _ in _TABLES[table].split(","))
+        database.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
 
-        database.executescript(
-            f"PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {FORMAT};"
-            + ";".join(sorted(_schema(FORMAT).values()))
-        )
-        # A seed may be larger than SQLite's integers.
-        insert("run", [(VERSION, plain.revision, setup.title, str(setup.seed), setup.start)])
-        moment, edge = view.moment or (None, None), view.edge or (None, None)
-        insert("viewed", [(view.branch, *moment, view.cue, *edge, view.context)])
-        insert("parameters", setup.parameters.items())
-        insert("setup", zip(setup.steps))
-        insert("vectors", (setup.vectors or {}).items())
-        insert("abstracts", (setup.abstracts or {}).items())
-        if setup.graph:
-            insert("graph_nodes", setup.graph.nodes)
-            insert("graph_edges", setup.graph.edges)
-        for place, branch in enumerate(plain.branches):
-            record = branch.record
-            assert record
-            insert("branches", [(branch.name, branch.parent, record.revision, record.context)])
-            insert("steps", ((place, line) for line in branch.steps))
-            for table in _RECORD_TABLES:
-                insert(table, ((place, *row) for row in getattr(record, table)))
-        database.commit()
-        return database.serialize()
+    database.executescript(
+        f"PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {FORMAT};"
+        + ";".join(sorted(_schema(FORMAT).values()))
+    )
+    # A seed may be larger than SQLite's integers.
+    insert("run", [(VERSION, plain.revision, setup.title, str(setup.seed), setup.start)])
+    moment, edge = view.moment or (None, None), view.edge or (None, None)
+    insert("viewed", [(view.branch, *moment, view.cue, *edge, view.context)])
+    insert("parameters", setup.parameters.items())
+    insert("setup", zip(setup.steps))
+    insert("vectors", (setup.vectors or {}).items())
+    insert("abstracts", (setup.abstracts or {}).items())
+    if setup.graph:
+        insert("graph_nodes", setup.graph.nodes)
+        insert("graph_edges", setup.graph.edges)
+    for place, branch in enumerate(plain.branches):
+        record = branch.record
+        assert record
+        insert("branches", [(branch.name, branch.parent, record.revision, record.context)])
+        insert("steps", ((place, line) for line in branch.steps))
+        for table in _RECORD_TABLES:
+            insert(table, ((place, *row) for row in getattr(record, table)))
+    # Of the rows as they are read back, since SQLite stores NaN as NULL and True as 1.
+    checked = _RUN_TABLES | _RECORD_TABLES
+    insert("checksums", [(table, checksum(_rows(database, table))) for table in checked])
 
 
 def loaded(data: bytes, name: str, bounds: Bounds) -> Run:
     """Read a file's bytes. `name` is for messages."""
     _check_header(data, name)
     try:
-        with closing(sqlite3.connect(":memory:")) as database:
-            database.deserialize(data)
-            run = restored(msgspec.convert(_read(database, bounds), PlainRun), bounds)
+        with databases.from_bytes(data) as database:
+            tables = _Tables(database)
+            run = restored(msgspec.convert(_read(tables, bounds), PlainRun), bounds)
         bounds.check(run)
+        if tables.changed:  # This comes last, since the checks above can say more.
+            raise DamagedError(f"its table {tables.changed[0]!r} is not as it was saved")
     except LimitError as error:
         raise LimitError(f"{name} is too large. {error}") from None
     except LabileError as error:
@@ -138,27 +145,46 @@ def _check_header(data: bytes, name: str) -> None:
         raise cut_short
 
 
-def _read(database: sqlite3.Connection, bounds: Bounds) -> dict[str, Any]:
-    schema = _schema(database.execute("PRAGMA user_version").fetchone()[0])
+def _rows(database: sqlite3.Connection, table: str) -> list[Any]:
+    return database.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall()
 
-    def rows(table: str) -> list[Any]:
-        query = f"SELECT * FROM {table} ORDER BY rowid"
-        return database.execute(query).fetchall() if table in schema else []
 
-    def by_branch(table: str) -> dict[int, list[Any]]:
+class _Tables:
+    """A file's tables. Those that were read and do not match their checksums are `changed`."""
+
+    def __init__(self, database: sqlite3.Connection):
+        self._database = database
+        self._schema = _schema(databases.pragma(database, "user_version"))
+        # Views and computed columns would run whatever the file says, so only our own will do.
+        found = {sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")}
+        if found != set(self._schema.values()):
+            raise DamagedError("its tables are not those of its format")
+        if databases.pragma(database, "quick_check(1)") != "ok":
+            raise DamagedError("its pages do not fit together")
+        checked = "checksums" in self._schema
+        self._checksums = dict(_rows(database, "checksums")) if checked else None
+        self.changed: list[str] = []
+
+    def rows(self, table: str) -> list[Any]:
+        rows = _rows(self._database, table) if table in self._schema else []
+        if self._checksums is not None and self._checksums.get(table) != checksum(rows):
+            self.changed.append(table)
+        return rows
+
+    def by_branch(self, table: str) -> dict[int, list[Any]]:
         grouped = defaultdict(list)
-        for row in rows(table):
+        for row in self.rows(table):
             grouped[row[0]].append(row[1:])
         return grouped
 
-    # Views and computed columns would run whatever the file says, so only our own tables will do.
-    if {sql for (sql,) in database.execute("SELECT sql FROM sqlite_schema")} != {*schema.values()}:
-        raise ValueError("its tables are not those of its format")
-    if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-        raise ValueError("its pages do not fit together")
-    counts = database.execute("SELECT count(*) FROM steps GROUP BY branch")
-    bounds.check_counts([count for (count,) in counts])
+    def step_counts(self) -> list[int]:
+        counts = self._database.execute("SELECT count(*) FROM steps GROUP BY branch")
+        return [count for (count,) in counts]
 
+
+def _read(tables: _Tables, bounds: Bounds) -> dict[str, Any]:
+    bounds.check_counts(tables.step_counts())
+    rows, by_branch = tables.rows, tables.by_branch
     ((_, made_by, title, seed, start),) = rows("run")
     ((viewed, complete, time, cue, *edge, context),) = rows("viewed")
     listed, steps, nodes = rows("branches"), by_branch("steps"), rows("graph_nodes")

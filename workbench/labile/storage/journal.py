@@ -4,7 +4,6 @@ A run is found only by its key, which cannot be guessed, and nothing lists the k
 is a second name for a run, by which it can only be read.
 """
 
-import hashlib
 import secrets
 import sqlite3
 import threading
@@ -15,17 +14,17 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 from msgspec import json
 
-from labile.runs.played import shared
-from labile.runs.record import Record
-from labile.runs.run import Bounds, Branch, Run, View
-from labile.storage.plain import Graph, PlainBranch, PlainRun, PlainSetup, plain_setup, restored
+from labile.runs.run import Bounds, Run, View
+from labile.storage import databases
+from labile.storage.databases import pragma
+from labile.storage.journal_rows import FAULTS, Rows, cause_of
+from labile.storage.plain import PlainRun, restored
 from labile_core import revision
 from labile_core.errors import LabileError
 
-FORMAT = 2
+FORMAT = 3
 FILE_NAME = "journal.sqlite"
 KEPT_DAYS = 90
 LARGEST_JOURNAL = 4_000_000_000
@@ -46,7 +45,8 @@ CREATE TABLE IF NOT EXISTS steps (
     run TEXT, branch INTEGER, place INTEGER, text TEXT, PRIMARY KEY (run, branch, place)
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS broadcasts (id TEXT PRIMARY KEY, run TEXT);
-COMMIT;
+CREATE TABLE IF NOT EXISTS checksums (
+    run TEXT, part INTEGER, checksum INTEGER, PRIMARY KEY (run, part)) WITHOUT ROWID;
 """
 
 
@@ -64,30 +64,12 @@ class Journal:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.path.touch(mode=0o600)
-            self._database = sqlite3.connect(
-                self.path, timeout=2, isolation_level=None, check_same_thread=False
-            )
-            self._prepare()
-        except (OSError, sqlite3.Error) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
+            self._database = databases.for_writing(self.path, _prepare)
+        except (OSError, *FAULTS) as error:
+            cause = error.strerror if isinstance(error, OSError) else cause_of(error)
             raise LabileError(
                 f"Cannot keep runs in {self.path}: {cause}. Choose another folder with --data-dir."
             ) from None
-
-    def _prepare(self) -> None:
-        def pragma(text: str) -> int:
-            return self._database.execute(f"PRAGMA {text}").fetchone()[0]  # type: ignore[no-any-return]
-
-        if pragma("schema_version") and pragma("application_id") != APPLICATION:
-            raise sqlite3.Error("it is not a Labile journal")
-        if pragma("user_version") > FORMAT:
-            raise sqlite3.Error("a newer Labile wrote it")
-        pragma("journal_mode = WAL")
-        pragma(f"max_page_count = {LARGEST_JOURNAL // pragma('page_size')}")
-        # A commit then survives the server's death, and does not wait for the disk.
-        self._database.execute("PRAGMA synchronous = NORMAL")
-        if pragma("user_version") < FORMAT:
-            self._database.executescript(_SCHEMA)
 
     def close(self) -> None:
         self._database.close()
@@ -102,14 +84,12 @@ class Journal:
                 entry, before = Entry(last.key, last.serial + 1, run), last.run.branches
             else:
                 entry, before = Entry(secrets.token_urlsafe(16), 0, run), ()
-                self._write_setup(entry)
-            self._database.execute(
-                "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)",
-                (entry.key, entry.serial, time.time(), revision.REVISION, json.encode(run.view)),
-            )
+                Rows(self._database, entry.key).write_setup(run.setup)
+            rows = Rows(self._database, entry.key)
+            rows.write_head(entry.serial, revision.REVISION, run.view)
             for place, (old, new) in enumerate(zip_longest(before, run.branches)):
                 if old is not new:
-                    self._write_branch((entry.key, place), old, new)
+                    rows.write_branch(place, old, new)
             if broadcast:
                 self._database.execute(
                     "UPDATE broadcasts SET run = ? WHERE id = ?", (entry.key, broadcast)
@@ -143,33 +123,29 @@ class Journal:
 
     def write_view(self, view: View, last: Entry) -> None:
         with self._transaction("The server could not keep the view"):
-            self._database.execute(
-                "UPDATE runs SET view = ? WHERE run = ? AND serial = ?",
-                (json.encode(view), last.key, last.serial),
-            )
+            rows = Rows(self._database, last.key)
+            if (head := rows.head()) and head.serial == last.serial:
+                rows.write_head(head.serial, head.revision, view)
 
     def read(self, key: str, bounds: Bounds) -> tuple[Entry, int]:
         """Return a run, and the revision of the model that last played it."""
         with self._transaction("The server could not read that run"):
-            found = self._database.execute(
-                "SELECT serial, revision, view FROM runs WHERE run = ?", (key,)
-            ).fetchone()
-            if not found:
+            rows = Rows(self._database, key)
+            if not (head := rows.head()):
                 raise LabileError(
                     f"This server has no such run. It keeps one for {KEPT_DAYS} days after it "
                     "was last opened."
                 )
-            serial, played_by, view = found
-            setup, branches = read_setup(self._database, key), read_branches(self._database, key)
-            plain = PlainRun(played_by, setup, branches, json.decode(view, type=View))
+            view = json.decode(head.view, type=View)
+            plain = PlainRun(head.revision, rows.setup(), rows.branches(), view)
         self._touch(key)
-        return Entry(key, serial, restored(plain, bounds)), played_by
+        return Entry(key, head.serial, restored(plain, bounds)), head.revision
 
     def remove_old(self) -> None:
         """Remove the runs that nobody has opened or changed for `KEPT_DAYS`."""
         old = "SELECT run FROM runs WHERE touched < ?"
         with self._transaction("The server could not remove old runs"):
-            for table in ("broadcasts", "steps", "branches", "setups", "runs"):
+            for table in ("broadcasts", "checksums", "steps", "branches", "setups", "runs"):
                 self._database.execute(
                     f"DELETE FROM {table} WHERE run IN ({old})", (time.time() - KEPT_DAYS * 86400,)
                 )
@@ -184,8 +160,8 @@ class Journal:
             with self._lock, self._database:
                 self._database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                 yield
-        except (sqlite3.Error, msgspec.DecodeError) as error:
-            raise LabileError(f"{failure} ({error}).{advice}") from None
+        except FAULTS as error:
+            raise LabileError(f"{failure} ({cause_of(error)}).{advice}") from None
 
     def _touch(self, key: str) -> None:
         # On a full disk a run must still open, so that it can be saved elsewhere.
@@ -198,50 +174,35 @@ class Journal:
 
     def _broadcast_of(self, key: str) -> str | None:
         found = self._database.execute("SELECT id FROM broadcasts WHERE run = ?", (key,)).fetchone()
-        return found[0] if found else None
-
-    def _write_setup(self, entry: Entry) -> None:
-        setup, digest = plain_setup(entry.run.setup), None
-        if setup.graph:  # A class may start hundreds of runs on one graph.
-            graph, setup.graph = json.encode(setup.graph), None
-            digest = hashlib.sha256(graph).hexdigest()
-            self._database.execute("INSERT OR IGNORE INTO graphs VALUES (?, ?)", (digest, graph))
-        row = (entry.key, digest, json.encode(setup))
-        self._database.execute("INSERT INTO setups VALUES (?, ?, ?)", row)
-
-    def _write_branch(self, at: tuple[str, int], old: Branch | None, new: Branch | None) -> None:
-        execute, where = self._database.execute, "WHERE run = ? AND branch = ?"
-        same = shared(old.steps, new.steps) if old and new else 0
-        execute(f"DELETE FROM steps {where} AND place >= ?", (*at, same))
-        if new is None:
-            execute(f"DELETE FROM branches {where}", at)
-            return
-        row = (*at, new.name, new.parent, new.record and json.encode(new.record))
-        execute("INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?)", row)
-        self._database.executemany(
-            "INSERT INTO steps VALUES (?, ?, ?, ?)",
-            ((*at, place, step.text()) for place, step in enumerate(new.steps[same:], same)),
-        )
+        return found[0] if found and isinstance(found[0], str) else None
 
 
-def read_setup(database: sqlite3.Connection, key: str) -> PlainSetup:
-    setup, graph = database.execute(
-        "SELECT setup, graphs.graph FROM setups LEFT JOIN graphs ON digest = setups.graph "
-        "WHERE run = ?",
-        (key,),
-    ).fetchone()
-    plain = json.decode(setup, type=PlainSetup)
-    plain.graph = graph and json.decode(graph, type=Graph)
-    return plain
+def _prepare(database: sqlite3.Connection) -> None:
+    if pragma(database, "schema_version") and pragma(database, "application_id") != APPLICATION:
+        raise sqlite3.Error("it is not a Labile journal")
+    written = pragma(database, "user_version")
+    if written > FORMAT:
+        raise sqlite3.Error("a newer Labile wrote it")
+    if written < FORMAT:
+        _upgrade(database)
+    pragma(database, f"max_page_count = {LARGEST_JOURNAL // pragma(database, 'page_size')}")
 
 
-def read_branches(database: sqlite3.Connection, key: str) -> list[PlainBranch]:
-    listed = "SELECT name, parent, record FROM branches WHERE run = ? ORDER BY branch"
-    branches = [
-        PlainBranch(name, [], parent, record and json.decode(record, type=Record))
-        for name, parent, record in database.execute(listed, (key,))
-    ]
-    steps = "SELECT branch, text FROM steps WHERE run = ? ORDER BY branch, place"
-    for branch, text in database.execute(steps, (key,)):
-        branches[branch].steps.append(text)
-    return branches
+def _upgrade(database: sqlite3.Connection) -> None:
+    # An older server that is still running would go on to write runs without checksums.
+    # SQLite leaves its write-ahead log only if nobody else has the journal open.
+    try:
+        pragma(database, "journal_mode = DELETE")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise sqlite3.Error("an older Labile is using it, and must be stopped first") from None
+        raise
+    with database:
+        database.executescript(_SCHEMA)
+        keys = database.execute("SELECT CAST(run AS BLOB) FROM runs WHERE run NOT NULL").fetchall()
+        for (key,) in keys:
+            try:
+                Rows(database, key.decode()).add_checksums()
+            except FAULTS:  # A run that is damaged already must not keep the others shut.
+                if not database.in_transaction:  # On a full disk, SQLite has undone it all.
+                    raise
