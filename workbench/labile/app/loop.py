@@ -4,11 +4,14 @@ import asyncio
 import contextvars
 from collections.abc import Callable
 
+from labile.app import delivery
+
 _serving: list[asyncio.AbstractEventLoop] = []
 
 
 def use(loop: asyncio.AbstractEventLoop) -> None:
     _serving[:] = [loop]
+    delivery.send_all_that_is_queued()
 
 
 def soon(callback: Callable[[], object]) -> None:
