@@ -8,15 +8,20 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 from urllib.parse import quote
 
+import panel as pn
 import pytest
+from panel.io.state import set_curdoc
 from tornado.httpclient import AsyncHTTPClient, HTTPClientError, HTTPRequest
 from tornado.websocket import websocket_connect
 
 from labile import pacing
-from labile.app import server, site
+from labile.app import server, site, trouble, turns
 from labile.app.background import SupersededError, Worker
+from labile.app.bench.keeper import Home
 from labile.benchmarks.visitor import Visitor
+from labile.runs.run import Run, Setup
 from labile.storage.journal import Journal
+from labile_core.steps import parse
 
 QUERIES = {"/lesson": "?id=remembering"}
 
@@ -179,6 +184,181 @@ def test_a_slow_protocol_is_read_off_the_loop(school, monkeypatch):
         await until(work.began.is_set)
         await reminded(other)
         assert not work.ended.is_set()
+
+    school(story)
+
+
+def test_an_update_that_closely_follows_a_queued_one_arrives(school):
+    async def story(room):
+        tab, built = await room.join()
+        await reminded(tab)
+        document = built.document()
+        (connection,) = document.session_context.session._subscribed_connections
+        for ticks in range(8):
+            arrived = told(tab, f"second {ticks}")
+            with set_curdoc(document):
+                with await connection._socket.write_lock.acquire():  # As while Bokeh replies.
+                    trouble.alert_of(document).show(f"first {ticks}")
+                for _ in range(ticks):
+                    await asyncio.sleep(0)
+                trouble.alert_of(document).show(f"second {ticks}")
+            await arrived
+
+    school(story)
+
+
+def told(tab, part):
+    """Watch for a message in the page's strip."""
+    return tab.change(lambda _, attribute, new: attribute == "text" and part in new)
+
+
+def failing(error):
+    def fail(*_, **__):
+        raise error
+
+    return fail
+
+
+def hold_up(page):
+    """Keep a bench busy until the event that is returned is set."""
+    released = threading.Event()
+    page.turn(released.wait)
+    return released
+
+
+def test_a_turn_that_fails_is_told_and_logged_and_the_next_is_taken(school, caplog):
+    async def story(room):
+        tab, built = await room.join()
+        await reminded(tab)
+        page, released = built.page(), threading.Event()
+
+        def slowly_fail(_):
+            released.wait()
+            raise MemoryError
+
+        page.session.do = slowly_fail
+        heard = told(tab, "ran out of memory"), tab.text("Anisomycin")
+        tab.press("Run steps")
+        tab.press("Give")
+        await until(lambda: page.turns._waiting)
+        released.set()
+        await asyncio.gather(*heard)
+        await until(lambda: not page.turns.busy)
+        assert not page.page_state.flags["busy"]
+
+        page.show = failing(KeyError("lost"))  # So does the turn that follows a fault.
+        heard = told(tab, "KeyError: 'lost'")
+        tab.press("Test")
+        await heard
+        await until(lambda: not page.turns.busy)
+
+    school(story)
+    assert "in slowly_fail" in caplog.text
+    assert caplog.text.count("KeyError: 'lost'") == 2
+
+
+def test_playback_stops_at_a_fault(school):
+    async def story(room):
+        tab, built = await room.join()
+        await reminded(tab)
+        built.page().session.pass_time = failing(ZeroDivisionError())
+        heard = told(tab, "ZeroDivisionError")
+        tab.press("Play")
+        await heard
+        await until(lambda: not built.page().turns.busy)
+        assert not built.page().player.playing
+        assert built.page().transport.play.label == "Play"
+
+    school(story)
+
+
+def test_a_fault_in_any_kind_of_callback_is_told_to_its_own_tab(school, caplog):
+    async def later():
+        await asyncio.sleep(0)
+        raise OSError("awaited")
+
+    async def story(room):
+        (tab, built), (_, other) = await room.join(), await room.join()
+        await reminded(tab)
+        page = built.page()
+        page.ask.on_click(failing(OSError("clicked")))
+        page.redo.on_click(lambda _: pn.state.execute(later))
+        page.finder.name.param.watch(failing(OSError("typed")), "value")
+        page.display.receipt._handle_msg = failing(OSError("sent"))
+        for cause, act in {
+            "sent": lambda: tab.tell(tab.one(class_name="Receipt"), 0),
+            "clicked": lambda: tab.press("What if…?"),
+            "awaited": lambda: tab.press("Redo"),
+            "typed": lambda: tab.set(tab.one(title=page.finder.name.label), "value", "x"),
+        }.items():
+            heard = told(tab, f"OSError: {cause}")
+            act()
+            await heard
+            vars(page.display.receipt).pop("_handle_msg", None)
+            assert f"OSError: {cause}" in caplog.text
+        assert not trouble.alert_of(other.document()).text
+
+    school(story)
+
+
+def test_a_heavy_job_that_fails_ends_its_progress_and_can_be_run_again(school, monkeypatch):
+    async def story(room):
+        tab, _ = await room.join("/experiments")
+        with monkeypatch.context() as patch:
+            patch.setattr("labile.lab.experiment.run", failing(MemoryError()))
+            heard = told(tab, "out of memory"), tab.text("out of memory")
+            tab.press("Run")
+            await asyncio.gather(*heard)
+        monkeypatch.setattr("labile.app.plots.figures", failing(OSError("no figure")))
+        heard = told(tab, "no figure"), tab.text("Done: ")
+        tab.press("Run")
+        await asyncio.gather(*heard)
+
+    school(story)
+
+
+def test_waiting_clicks_are_kept_and_one_too_many_is_told(school, monkeypatch):
+    monkeypatch.setattr(turns, "MOST_WAITING", 30)
+
+    async def story(room):
+        tab, built = await room.join()
+        await reminded(tab)
+        page = built.page()
+        with set_curdoc(built.document()):
+            released = hold_up(page)
+        heard = told(tab, "were not taken")
+        for _ in range(31):
+            tab.press("Give")
+        try:
+            await heard
+        finally:
+            released.set()
+        await until(lambda: not page.turns.busy)
+        assert len(page.session.run.branch.steps) == 1 + 30
+
+    school(story)
+
+
+def test_a_click_on_the_graph_waits_its_turn_and_keeps_its_meaning(school):
+    async def story(room):
+        tab, built = await room.join()
+        await reminded(tab)
+        page = built.page()
+        first, last = page.session.snapshot.names(1), page.session.snapshot.names(2)
+        reversed_edges = parse("\n".join(f"associate {a} -> {b} 0.5" for a, b in (last, first)))
+        other = Run(Setup(title="Other", steps=tuple(step for _, step in reversed_edges)))
+        with set_curdoc(built.document()):
+            released = hold_up(page)
+            page.turn(lambda: page.session.begin(other, Home()))
+            page._click_edge(1)
+            page.turn(lambda: chosen.append(page.session.ends))
+            page._click_node(page.session.snapshot.nodes.index(last[0]))
+            page.turn(lambda: chosen.append(page.session.ends))
+            page._click_edge(0)
+        chosen, gone = [], tab.text("is no longer in the graph")
+        released.set()
+        await gone
+        assert chosen == [first, last]
 
     school(story)
 

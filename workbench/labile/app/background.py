@@ -7,6 +7,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from labile import pacing
+from labile.app import trouble
+from labile_core.errors import LabileError
 
 T = TypeVar("T")
 
@@ -19,7 +21,7 @@ class Worker:
     """Runs one heavy job at a time in a thread. Starting another stops the last."""
 
     def __init__(self, document: Any):
-        self._job, self._closed = pacing.Job(heavy=True), False
+        self._document, self._job, self._closed = document, pacing.Job(heavy=True), False
         document.on_session_destroyed(self._close)
 
     def stop(self) -> None:
@@ -28,7 +30,11 @@ class Worker:
     async def run(
         self, job: Callable[[Callable[[], None]], T], tick: Callable[[], None] = lambda: None
     ) -> T:
-        """Run `job`, which is given a check to call now and then. `tick` is called meanwhile."""
+        """Run `job`, which is given a check to call now and then. `tick` is called meanwhile.
+
+        An unexpected error is reported, and raised as a `LabileError`. So a page ends its progress
+        bar as it does after any refusal.
+        """
         self.stop()
         if self._closed:
             raise SupersededError
@@ -38,13 +44,23 @@ class Worker:
             own.check()  # For a thread that the job has started.
             pacing.breathe()
 
-        task = asyncio.wrap_future(THREADS.submit(own.run, partial(job, check)))
-        while not (await asyncio.wait([task], timeout=0.2))[0]:
-            if own is self._job and not self._closed:
-                tick()
-        task.exception()  # The failure of a stopped job is of no interest.
-        own.check()
-        return task.result()
+        try:
+            task = asyncio.wrap_future(THREADS.submit(own.run, partial(job, check)))
+            while not (await asyncio.wait([task], timeout=0.2))[0]:
+                if own is self._job and not self._closed:
+                    tick()
+            task.exception()  # The failure of a stopped job is of no interest.
+            own.check()
+            return task.result()
+        except (LabileError, SupersededError):
+            raise
+        except Exception as error:
+            own.stop()
+            if not self._document.session_context:
+                raise
+            fault = trouble.explained(error)
+            trouble.report(self._document, fault)
+            raise fault from None
 
     def _close(self, session_context: object) -> None:
         self._closed = True

@@ -1,12 +1,12 @@
 """A page's figures of a cohort. HoloViews takes too long over them for the loop."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import panel as pn
 
 from labile.app.background import SupersededError, Worker
+from labile.app.trouble import FaultError
 from labile.lab.experiment import Results
 from labile.reports import parts
 from labile_views.live import WIDE
@@ -38,10 +38,14 @@ class Plots:
 
     async def _draw(self) -> None:
         if results := self._results:
-            with suppress(SupersededError):
+            try:
                 plots = await self._worker.run(
                     lambda _: figures(parts.drawn(results), self._palette)
                 )
-                along_with, self._along_with = self._along_with, lambda: None
-                along_with()
-                self._place([pn.pane.Bokeh(plot, **WIDE) for plot in plots])
+            except SupersededError:
+                return
+            except FaultError:  # It has been reported. The text is still worth showing.
+                plots = []
+            along_with, self._along_with = self._along_with, lambda: None
+            along_with()
+            self._place([pn.pane.Bokeh(plot, **WIDE) for plot in plots])

@@ -1,5 +1,6 @@
 """One tab's work on its brain: in order, and never for long on the loop that every tab shares."""
 
+import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -10,11 +11,16 @@ import panel as pn
 from panel.io.state import set_curdoc
 
 from labile import pacing
-from labile.app import loop
+from labile.app import loop, trouble
 from labile.app.background import THREADS
 
 BRIEFLY_S = 0.04
-MOST_WAITING = 20
+LONGEST_ON_LOOP_S = 0.15  # For many turns in a row. Then other tabs get a word.
+MOST_WAITING = 500
+TOO_MANY = (
+    f"This page is still working through {MOST_WAITING} clicks, so your last ones were not taken. "
+    "Wait until it has caught up."
+)
 
 
 class Turn(NamedTuple):
@@ -24,13 +30,20 @@ class Turn(NamedTuple):
 
 
 class Turns:
-    """Most work is done within a moment, and is shown at once. The rest is shown when it is."""
+    """Most work is done within a moment, and is shown at once. The rest is shown when it is.
+
+    A turn that fails is reported, and the next is taken. After any error that is reported to the
+    tab, `after_fault` is taken, to put the page in order.
+    """
 
     def __init__(self, document: Any, on_busy: Callable[[bool], None]):
         self._document, self._on_busy = document, on_busy
         self._waiting: deque[Turn] = deque()
         self._job = pacing.Job(heavy=False)
         self.busy = False
+        self.after_fault: Turn | None = None
+        self._latest: Turn | None = None
+        trouble.on_fault(document, self._recover)
         document.on_session_destroyed(self._close)
 
     def take(self, turn: Turn) -> None:
@@ -38,18 +51,24 @@ class Turns:
             self._waiting.pop()
         if len(self._waiting) < MOST_WAITING:
             self._waiting.append(turn)
+        else:
+            trouble.alert_of(self._document).show(TOO_MANY)
         if not self.busy:
             with pacing.right_of_way():
                 self._go_on()
 
     def _go_on(self) -> None:
+        leave_at = time.monotonic() + LONGEST_ON_LOOP_S
         while self._waiting:
-            turn, self.busy, self._job = self._waiting.popleft(), True, pacing.Job(heavy=False)
+            turn = self._latest = self._waiting.popleft()
+            self._job = pacing.Job(heavy=False)
             future = THREADS.submit(self._job.run, turn.work)
-            # Without a server there is no loop to come back to.
-            if not wait([future], BRIEFLY_S if self._document.session_context else None).done:
-                self._on_busy(True)
+            self.busy, left = True, leave_at - time.monotonic()
+            if not self._document.session_context:  # There is no loop to come back to.
+                wait([future])
+            elif left <= 0 or not wait([future], min(left, BRIEFLY_S)).done:
                 future.add_done_callback(partial(self._finished, turn))
+                self._on_busy(True)
                 return
             self._show(turn, future)
 
@@ -80,8 +99,15 @@ class Turns:
                 if late:
                     self._on_busy(False)
                 turn.show(future.result())
+        except Exception as error:
+            trouble.report(self._document, error)
         finally:
             self.busy = False
+
+    def _recover(self) -> None:
+        failed_itself = self.busy and self._latest is self.after_fault
+        if self.after_fault and not failed_itself:
+            self.take(self.after_fault)
 
     def _close(self, session_context: object) -> None:
         self._job.stop()

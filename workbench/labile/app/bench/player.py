@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from labile.app import loop
+from labile.app import loop, trouble
 from labile.app.bench import seeking
 from labile.app.bench.session import Session
 from labile.app.metronome import METRONOME
@@ -43,6 +43,7 @@ class Player:
         self.gesture = object()  # All that one press of Play does is undone as one.
         self._last, self._asked = 0.0, False
         document.on_session_destroyed(lambda _: self.pause())
+        trouble.on_fault(document, self.pause)  # Or the next frame would meet it again.
 
     def play(self) -> None:
         if not self.playing:
@@ -70,5 +71,6 @@ class Player:
         self._asked = False
         if self.playing:
             before, self._last = self._last, time.perf_counter()
-            self._on_frame(self._last - before)
+            with trouble.reported(self._document):
+                self._on_frame(self._last - before)
             self.cost_s += (time.perf_counter() - self._last - self.cost_s) / 4

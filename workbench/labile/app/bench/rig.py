@@ -34,7 +34,9 @@ class Rig:
         self.player = Player(document, self.display.receipt, self._play_frame)
         self.page_state = PageState(**UNSEEN)
         self.turns = Turns(document, lambda busy: self.page_state.set(busy=busy))
+        self.turns.after_fault = self._as_turn(lambda: None, lambda: None, None)
         self._drawn_steps: object = session.run.setup.steps
+        self._drawn = session.snapshot
 
     def regions(self) -> dict[str, Any]:
         """Return the page's parts by their places in its template."""
@@ -55,7 +57,7 @@ class Rig:
         """Do some work, and show the result or the reason why not. `then` may change widgets."""
         if pause:
             self.player.pause()
-        self.turns.take(Turn(partial(self._work, work), partial(self._show, then), kind))
+        self.turns.take(self._as_turn(work, then, kind))
 
     def look(self, work: Work, *, pause: bool = False, kind: object = None) -> None:
         """Take a turn that changes only the view."""
@@ -92,6 +94,9 @@ class Rig:
         """Let a frame's worth of time pass."""
         self.session.pass_time(frame_span(self.session, seconds, speed, slow), self.player.gesture)
 
+    def _as_turn(self, work: Work, then: Work, kind: object) -> Turn:
+        return Turn(partial(self._work, work), partial(self._show, then), kind)
+
     def _work(self, work: Work) -> tuple[Scene, float, float]:
         began, run, moment = time.perf_counter(), self.session.run, self.session.moment
         try:
@@ -111,7 +116,7 @@ class Rig:
             self.player.pause()
         if (steps := self.session.run.setup.steps) != self._drawn_steps:
             self.display.graph.show_all()
-        self._drawn_steps = steps
+        self._drawn_steps, self._drawn = steps, self.session.snapshot
         self.display.draw(result[0], self.player.playing, *result[1:])
         self.show()
         then()
@@ -127,9 +132,24 @@ class Rig:
         self.look(seek, pause=True)
 
     def _click_node(self, node: int) -> None:
-        if not self.turns.busy:  # Its row may be another node's by then.
-            self.look(partial(self.session.select_node, node))
+        # By name: when the click's turn comes, its row may be another node's.
+        name = self._drawn.nodes[node]
+        self.look(lambda: self.session.select_node(self._node_called(name)))
 
     def _click_edge(self, edge: int) -> None:
-        if not self.turns.busy and edge < len(self.session.snapshot.ends):
-            self.look(partial(self.session.select_edge, edge))
+        if edge < len(self._drawn.ends):  # Or the browser has yet to draw a smaller graph.
+            ends = self._drawn.names(edge)
+            self.look(lambda: self.session.select_edge(self._edge_between(*ends)))
+
+    def _node_called(self, name: str) -> int:
+        nodes = self.session.snapshot.nodes
+        if name not in nodes:
+            raise LabileError(f"The node {name!r} is no longer in the graph.")
+        return nodes.index(name)
+
+    def _edge_between(self, cue: str, outcome: str) -> int:
+        ends = self._node_called(cue), self._node_called(outcome)
+        rows = (self.session.snapshot.ends == ends).all(axis=1).nonzero()[0]
+        if not len(rows):
+            raise LabileError(f"The edge {cue} → {outcome} is no longer in the graph.")
+        return int(rows[0])
