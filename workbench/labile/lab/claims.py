@@ -27,7 +27,7 @@ class Cell:
 
 @dataclass(frozen=True, kw_only=True)
 class Claim:
-    """A comparison, with the outcome that would bear it out. Several cells are pooled."""
+    """A comparison, with the outcome that would bear it out. Cells are pooled by subject."""
 
     text: str
     relation: str

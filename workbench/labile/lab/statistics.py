@@ -1,4 +1,4 @@
-"""Means, intervals and tests, from scipy."""
+"""Means, intervals and t-tests."""
 
 import math
 from dataclasses import dataclass
@@ -42,29 +42,55 @@ class Difference:
 
 
 def compare(first: Sample, second: Sample, *, paired: bool, margin: float) -> Difference:
-    """Test for a difference, and for the lack of one."""
-    means, freedom = (float(first.mean()), float(second.mean())), len(first) + len(second) - 2
-    size = means[0] - means[1]
+    """Test for a difference, and for the lack of one. A sample has one figure a subject."""
     spread = np.ptp(first - second) if paired else max(np.ptp(first), np.ptp(second))
-    if spread < _NO_SPREAD:  # Without noise, a difference is certain.
-        p, p_equivalent = float(abs(size) < _NO_SPREAD), float(abs(size) >= margin)
-        return Difference(
-            means=means, interval=(size, size), g=math.nan, p=p, p_equivalent=p_equivalent
-        )
+    if spread < _NO_SPREAD:
+        return _certain(first, second, margin)
+    parts = [first - second] if paired else [first, second]
+    return _tested(first, second, parts, margin)
 
-    if paired or np.ptp(second) < _NO_SPREAD:
-        test = scipy.stats.ttest_1samp(first - (second if paired else means[1]), 0)
-    elif np.ptp(first) < _NO_SPREAD:
-        test = scipy.stats.ttest_1samp(means[0] - second, 0)
-    else:
-        test = scipy.stats.ttest_ind(first, second, equal_var=False)
-    low, high = test.confidence_interval(0.95)
-    error = (high - low) / 2 / scipy.stats.t.ppf(0.975, test.df)
+
+def compare_overlapping(first: Sample, second: Sample, *, shared: int, margin: float) -> Difference:
+    """Compare two samples that begin with the same `shared` subjects, and go on with others."""
+    if shared == 0 or shared == len(first) == len(second):
+        return compare(first, second, paired=shared > 0, margin=margin)
+    own, other = first / len(first), second / len(second)
+    shares = (own[:shared] - other[:shared], own[shared:], other[shared:])
+    parts = [each * len(each) for each in shares if len(each)]
+    if max(map(np.ptp, parts)) < _NO_SPREAD:
+        return _certain(first, second, margin)
+    return _tested(first, second, parts, margin)
+
+
+def _certain(first: Sample, second: Sample, margin: float) -> Difference:
+    """Without noise, a difference is certain."""
+    means = float(first.mean()), float(second.mean())
+    size = means[0] - means[1]
+    p, p_equivalent = float(abs(size) < _NO_SPREAD), float(abs(size) >= margin)
+    return Difference(
+        means=means, interval=(size, size), g=math.nan, p=p, p_equivalent=p_equivalent
+    )
+
+
+def _tested(first: Sample, second: Sample, parts: list[Sample], margin: float) -> Difference:
+    """Make a t-test of a difference that is a signed sum of the means of independent `parts`.
+
+    Its degrees of freedom are Satterthwaite's. One part gives the paired test, and two Welch's.
+    """
+    means = float(first.mean()), float(second.mean())
+    size = means[0] - means[1]
+    noisy = [part for part in parts if np.ptp(part) >= _NO_SPREAD]
+    counts = np.array([len(part) for part in noisy])
+    variances = np.array([part.var(ddof=1) for part in noisy]) / counts
+    error = math.sqrt(variances.sum())
+    degrees = variances.sum() ** 2 / (variances**2 / (counts - 1)).sum()
+    half = float(scipy.stats.t.ppf(0.975, degrees)) * error
+    freedom = len(first) + len(second) - 2
     pooled = math.sqrt((first.var() * len(first) + second.var() * len(second)) / freedom)
     return Difference(
         means=means,
-        interval=(float(low), float(high)),
+        interval=(size - half, size + half),
         g=size / pooled * (1 - 3 / (4 * freedom - 1)),
-        p=float(test.pvalue),
-        p_equivalent=float(scipy.stats.t.sf((margin - abs(size)) / error, test.df)),
+        p=float(2 * scipy.stats.t.sf(abs(size) / error, degrees)),
+        p_equivalent=float(scipy.stats.t.sf((margin - abs(size)) / error, degrees)),
     )

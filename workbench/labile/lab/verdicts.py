@@ -8,7 +8,8 @@ import numpy as np
 
 from labile.lab.claims import USUAL_MARGIN, Cell, Claim
 from labile.lab.experiment import Results, protocol_of, sample, series_of
-from labile.lab.statistics import Difference, compare
+from labile.lab.statistics import Difference, Sample, compare, compare_overlapping
+from labile.narration.phrases import count
 from labile_core.cohort import SPECIES
 from labile_core.steps.program import Probe
 
@@ -39,12 +40,7 @@ def _judge(results: Results, claim: Claim) -> Verdict:
         points = protocol_of(results).published
         rmse = math.sqrt(np.mean([(sample(results, p.cell).mean() - p.value) ** 2 for p in points]))
         return Verdict(claim.text, rmse <= claim.value, f"RMSE {rmse:.3f}, allowed {claim.value:g}")
-    first = np.concatenate([sample(results, cell) for cell in claim.of])
-    second = np.concatenate(
-        [sample(results, cell) for cell in claim.against] or [np.array([claim.value])]
-    )
-    paired = [cell.group for cell in claim.of] == [cell.group for cell in claim.against]
-    found = compare(first, second, paired=paired, margin=claim.margin)
+    found = _compared(results, claim)
     figures = _sizes(found)
     if claim.relation in ("same_as", "near"):
         holds = found.p_equivalent < EQUIVALENCE_P
@@ -64,23 +60,52 @@ def _judge(results: Results, claim: Claim) -> Verdict:
     return Verdict(claim.text, bool(holds), figures)
 
 
+def _compared(results: Results, claim: Claim) -> Difference:
+    of, against = _by_subject(results, claim.of), _by_subject(results, claim.against)
+    both = [group for group in of if group in against]
+
+    def pooled(side: dict[str, Sample]) -> Sample:
+        """Put the groups that are on both sides first, in the same order."""
+        return np.concatenate([side[group] for group in dict.fromkeys([*both, *side])])
+
+    second = pooled(against) if against else np.array([claim.value])
+    shared = sum(len(of[group]) for group in both)
+    return compare_overlapping(pooled(of), second, shared=shared, margin=claim.margin)
+
+
+def _by_subject(results: Results, cells: Sequence[Cell]) -> dict[str, Sample]:
+    """Give each subject of each group one figure: its measurements are not independent."""
+    samples: dict[str, list[Sample]] = {}
+    for cell in dict.fromkeys(cells):
+        samples.setdefault(cell.group, []).append(sample(results, cell))
+    return {group: np.mean(each, axis=0) for group, each in samples.items()}
+
+
 def _unasked(results: Results) -> list[Verdict]:
     firsts: dict[object, Cell] = {}
     verdicts: list[Verdict] = []
-    labels = probe_labels(results)
+    labels, left_out = probe_labels(results), 0
     # Single tests come before runs of trials, which are compared by their mean.
     for series in sorted(
         series_of(results), key=lambda s: (s.responses.shape[1] > 1, [*labels].index(s.probe))
     ):
         cell = Cell(series.group, series.probe, None)
         first = firsts.setdefault(series.probe, cell)
-        if first != cell and len(verdicts) < MOST_UNASKED:
-            samples = sample(results, cell), sample(results, first)
-            found = compare(*samples, paired=False, margin=USUAL_MARGIN)
-            figures = _sizes(found) + _effect(found) + _equivalence(found, USUAL_MARGIN)
-            text = f"{cell.group} against {first.group}: {labels[cell.probe]}"
-            text += ", mean of its trials" * (series.responses.shape[1] > 1)
-            verdicts.append(Verdict(text, None, figures))
+        if first == cell:
+            continue
+        if len(verdicts) == MOST_UNASKED:
+            left_out += 1
+            continue
+        samples = sample(results, cell), sample(results, first)
+        found = compare(*samples, paired=False, margin=USUAL_MARGIN)
+        figures = _sizes(found) + _effect(found) + _equivalence(found, USUAL_MARGIN)
+        text = f"{cell.group} against {first.group}: {labels[cell.probe]}"
+        if series.responses.shape[1] > 1:
+            text += ", mean of its trials"
+        verdicts.append(Verdict(text, None, figures))
+    if left_out:
+        rest = f"{count(left_out, 'more comparison')} {'is' if left_out == 1 else 'are'} not shown"
+        verdicts.append(Verdict(rest, None, "Name the ones you want under [[comparisons]]."))
     return verdicts
 
 
