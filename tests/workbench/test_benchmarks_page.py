@@ -9,10 +9,12 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from bokeh.document import Document
 
 from labile.app.benchmarks import wording
 from labile.app.benchmarks.display import Display
 from labile.app.benchmarks.runner import COMMAND, Progress, Result, Runner
+from labile.app.pages.benchmarks import Benchmarks
 from labile.benchmarks import kernels, memory
 from labile.command import main
 from labile.measures import reporting
@@ -94,6 +96,30 @@ time.sleep(600)
     assert {len(each.results) for each in seen if each.compiling} == {0}
 
 
+def test_a_stopped_run_does_not_pass_for_a_whole_one():
+    runner = scripted("""
+figure = {"value": 1, "unit": "", "about": "", "most": 2}
+print(json.dumps({"suite": suite, "name": suite} | figure), flush=True)
+if suite == "calls": time.sleep(600)
+""")
+    runner.start(["kernels", "calls", "bytes"], 10_000)
+    try:
+        until(runner, lambda progress: len(progress.results) == 2)
+    finally:
+        runner.stop()
+    assert finished(runner).unfinished == ["calls", "bytes"]
+    page = Benchmarks(Document(), {}, runner)  # As after a reload, or in another tab.
+    regions, sent = page.regions(), []
+    assert "Stopped: 1 of 3 benchmarks finished." in regions["status"][1].html
+    assert "Stopped run" in regions["score"].html
+    assert regions["figures"].html.count("stopped: some figures are missing") == 1
+    rows = regions["ratios"].object.select_one({"name": "ratio labels"}).data
+    assert rows["verdict"] == ["1, met", "1, met so far"]
+    page._downloads.send = lambda name, data: sent.append(json.loads(data))
+    page._download(None)
+    assert (sent[0]["stopped"], sent[0]["unfinished"]) == (True, ["calls", "bytes"])
+
+
 def test_a_real_run_says_that_it_is_compiling(monkeypatch, tmp_path):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     runner = Runner()
@@ -117,6 +143,7 @@ if suite == "calls": 1 / 0
         "calls": "ZeroDivisionError: division by zero",
     }
     assert [each.suite for each in progress.results] == ["kernels", "calls", "bytes"]
+    assert (progress.unfinished, wording.extent(progress)) == (["kernels", "calls"], "incomplete")
     runner.start(["bytes"], 10_000)
     again = finished(runner)
     assert (len(again.results), again.failures) == (1, ())

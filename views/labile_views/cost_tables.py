@@ -47,12 +47,15 @@ def bars(measured: Sequence[Bar], quoted: float) -> str:
     return f'<ul class="amounts">{items}</ul>'
 
 
-def score(verdicts: Sequence[bool | None]) -> str:
+def score(verdicts: Sequence[bool | None], extent: str) -> str:
+    """Count the verdicts. `extent` is a word for a run that was not finished."""
     met, missed = verdicts.count(True), verdicts.count(False)
     kind = "no" if missed else "unjudged"
     counts = f'<b class="yes">{met} met</b><b class="{kind}">{missed} missed</b>'
-    counts *= bool(met + missed)
-    return f'<div class="cost"><div><h2>Against the targets</h2>{counts}</div></div>'
+    if not met + missed:
+        counts = ""
+    title = f"{extent.capitalize()} run" if extent else "Against the targets"
+    return f'<div class="cost"><div><h2>{title}</h2>{counts}</div></div>'
 
 
 def table(suites: Iterable[tuple[str, Sequence[Row]]]) -> str:

@@ -8,7 +8,6 @@ import panel as pn
 from labile.app.benchmarks import wording
 from labile.app.benchmarks.runner import Progress, Result
 from labile.measures.reporting import say_time
-from labile.measures.suites import SUITES
 from labile.measures.timing import Amount, Figure, Timing
 from labile_views import cost_tables
 from labile_views.cost_tables import Bar, Row
@@ -49,21 +48,29 @@ class Display:
     def draw(self, progress: Progress) -> None:
         results, words = progress.results, wording.words()
         named = _by_name(results)
+        partial = {each.name for each in results if each.suite in progress.unfinished}
         for name, view in self._costs.items():
             timings = [each for each in named.get(name, ()) if isinstance(each, Timing)]
             view.draw([_cost(each) for each in timings if each.edges], progress.edges)
-            self._heads[name].html = _head(words["plotted"][name], timings)
+            self._heads[name].html = _head(words["plotted"][name], timings, name in partial)
         sizes = _by_name(each for each in results if each.suite == words["bytes"]["suite"])
         amounts = {name: each[-1] for name, each in sizes.items() if isinstance(each[-1], Amount)}
-        self._bytes.html = _head(words["bytes"], list(amounts.values())) + cost_tables.bars(
+        head = _head(words["bytes"], list(amounts.values()), not partial.isdisjoint(amounts))
+        self._bytes.html = head + cost_tables.bars(
             [Bar(wording.title(name), each.value, each.met) for name, each in amounts.items()],
             words["bytes"]["quoted"],
         )
-        rows = filter(None, (_ratios(name, figures) for name, figures in named.items()))
+        rows = filter(
+            None, (_ratios(name, figures, name in partial) for name, figures in named.items())
+        )
         self._ratios.draw(sorted(rows, key=lambda row: row.met is None))
-        self._score.html = cost_tables.score([each.figure.met for each in results])
+        verdicts = [each.figure.met for each in results]
+        self._score.html = cost_tables.score(verdicts, wording.extent(progress))
         self._table.html = cost_tables.table(
-            (SUITES[suite].about, _rows(each for each in results if each.suite == suite))
+            (
+                wording.suite_title(suite, progress),
+                _rows(each for each in results if each.suite == suite),
+            )
             for suite in dict.fromkeys(each.suite for each in results)
         )
 
@@ -75,8 +82,8 @@ def _by_name(results: Iterable[Result]) -> dict[str, list[Figure]]:
     return named
 
 
-def _head(words: dict[str, Any], figures: Sequence[Figure]) -> str:
-    verdict = wording.verdict(figures) or "no target" * bool(figures)
+def _head(words: dict[str, Any], figures: Sequence[Figure], partial: bool) -> str:
+    verdict = wording.verdict(figures, partial) or "no target" * bool(figures)
     return cost_tables.head(words["title"], words["about"], verdict, wording.met(figures))
 
 
@@ -95,7 +102,7 @@ def _cost(timing: Timing) -> Cost:
     )  # fmt: skip
 
 
-def _ratios(name: str, figures: Sequence[Figure]) -> Ratios | None:
+def _ratios(name: str, figures: Sequence[Figure], partial: bool) -> Ratios | None:
     """Set timings against their baseline, and an amount against its limit, if it has one."""
     last = figures[-1]
     if isinstance(last, Timing):
@@ -113,7 +120,7 @@ def _ratios(name: str, figures: Sequence[Figure]) -> Ratios | None:
         dots = [
             Ratio(used / limit if limit else float("inf") if used else 1, None, about, last.met)
         ]
-    said = ", ".join(filter(None, (said, wording.verdict(figures))))
+    said = ", ".join(filter(None, (said, wording.verdict(figures, partial))))
     return Ratios(wording.title(name), said, target, wording.met(figures), dots)
 
 

@@ -36,8 +36,14 @@ class Progress:
     running: str = ""  # The suite, until the run is over.
     compiling: bool = False
     stopped: bool = False
+    finished: tuple[str, ...] = ()  # The suites that gave all their figures.
     results: tuple[Result, ...] = ()
     failures: tuple[tuple[str, str], ...] = ()  # Each a suite, and its last words.
+
+    @property
+    def unfinished(self) -> list[str]:
+        """The suites whose figures are missing, some or all."""
+        return [suite for suite in self.suites if suite not in self.finished] if self.began else []
 
 
 class Runner:
@@ -88,8 +94,12 @@ class Runner:
                     failure = self._run_suite(suite)
                 except OSError as error:
                     failure = f"Its process did not start: {error.strerror or error}."
-                if failure and not self.progress.stopped:
+                if self.progress.stopped:
+                    break
+                if failure:
                     self._change(failures=(*self.progress.failures, (suite, failure)))
+                else:
+                    self._change(finished=(*self.progress.finished, suite))
         finally:
             self._change(running="", compiling=False)
 

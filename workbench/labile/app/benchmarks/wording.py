@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from labile.app.benchmarks.runner import Progress
 from labile.bundled import ASSETS
+from labile.measures.suites import SUITES
 from labile.measures.timing import Amount, Figure, Timing
 from labile_views.costs import short_count
 
@@ -42,10 +44,25 @@ def met(figures: Sequence[Figure]) -> bool | None:
     return all(judged) if judged else None
 
 
-def verdict(figures: Sequence[Figure]) -> str:
-    """Write `met` or `missed`, and where if that is only at some sizes."""
+def verdict(figures: Sequence[Figure], partial: bool) -> str:
+    """Write `met` or `missed`, and where if only at some sizes. `partial` figures may lack some."""
     missed = [figure for figure in figures if figure.met is False]
     sizes = [short_count(each.edges) for each in missed if isinstance(each, Timing) and each.edges]
     if sizes and len(missed) < len(figures):
         return f"missed {len(sizes)} of {len(figures)}" if sizes[1:] else f"missed at {sizes[0]}"
-    return {True: "met", False: "missed", None: ""}[met(figures)]
+    return {True: "met so far" if partial else "met", False: "missed", None: ""}[met(figures)]
+
+
+def extent(progress: Progress) -> str:
+    """Say in a word why a run's figures are not all there, if they are not."""
+    if progress.running or not progress.unfinished:
+        return ""
+    return "stopped" if progress.stopped else "incomplete"
+
+
+def suite_title(suite: str, progress: Progress) -> str:
+    if suite in progress.unfinished and suite != progress.running:
+        return (
+            f"{SUITES[suite].about} ({extent(progress) or 'incomplete'}: some figures are missing)"
+        )
+    return SUITES[suite].about

@@ -1,5 +1,6 @@
 """The Benchmarks page: choosing and starting the server's one run, and watching it."""
 
+import json
 from dataclasses import replace
 from typing import Any
 
@@ -99,8 +100,12 @@ class Benchmarks:
             self._errors.html = tables.paragraph(str(error), "error")
 
     def _download(self, _: object) -> None:
-        figures = ((result.name, result.figure) for result in self._shown.results)
-        self._downloads.send("labile-bench.json", f"{reporting.document(figures)}\n".encode())
+        shown = self._shown
+        document = reporting.document((result.name, result.figure) for result in shown.results)
+        if shown.unfinished:
+            unfinished = {"stopped": shown.stopped, "unfinished": shown.unfinished}
+            document = json.dumps(json.loads(document) | unfinished, indent=2)
+        self._downloads.send("labile-bench.json", f"{document}\n".encode())
 
     def _show(self) -> None:
         last, progress = self._shown, self._runner.progress
@@ -152,4 +157,8 @@ def _status(progress: Progress) -> str:
         f"{count(len(progress.results), 'figure')}, from {progress.began:%d %b, %H:%M %Z}. "
         f"{machine['system']}, {machine['cores']} cores, Python {machine['python']}."
     )
-    return tables.paragraph(about, "aside", "Stopped." if progress.stopped else "Finished.")
+    if not progress.unfinished:
+        return tables.paragraph(about, "aside", "Finished.")
+    done = f"{len(progress.finished)} of {count(len(progress.suites), 'benchmark')} finished"
+    lead = f"{wording.extent(progress).capitalize()}: {done}."
+    return tables.paragraph(f"This is part of a run. {about}", "aside", lead)
