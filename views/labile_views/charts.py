@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
+from labile_views import direction
 from labile_views.figures import shortened
 
 WIDTH = 560
@@ -56,7 +57,7 @@ class Chart:
         """Draw dots, each with a text that shows on hovering."""
         drawn = [
             f'<circle class="{style}" cx="{self.x(x)}" cy="{self.y(y)}" r="4">'
-            f"<title>{escape(text)}</title></circle>"
+            f"<title>{escape(direction.name(text))}</title></circle>"
             for x, y, text in dots
         ]
         self._marks += drawn
@@ -100,6 +101,10 @@ def _text(x: float, y: float, text: str, anchor: str, style: str = "") -> str:
     return f'<text class="{style}" x="{x}" y="{y}" text-anchor="{anchor}">{escape(text)}</text>'
 
 
+def _name(text: str, longest: int) -> str:
+    return direction.name(shortened(text, longest))
+
+
 def _svg(height: int, about: str, marks: str) -> str:
     return (
         f'<svg class="chart" viewBox="0 0 {WIDTH} {height}" role="img" '
@@ -109,13 +114,13 @@ def _svg(height: int, about: str, marks: str) -> str:
 
 def fan(centre: str, links: Sequence[tuple[str, str, float, str]]) -> str:
     """Draw one memory and its links: each the other memory, the kind, the weight, and a style."""
-    marks, top, row = _text(0, 12, shortened(centre, 80), "start", "strong"), 40, 24
+    marks, top, row = _text(0, 12, _name(centre, 80), "start", "strong"), 40, 24
     for place, (other, kind, weight, style) in enumerate(links):
         x, y = 4 + 5 * (len(links) - place), top + row * place
         marks += (
             f'<path class="curve {style}" style="stroke-width: {1 + 3 * weight:.1f}" '
             f'd="M{x} 20V{y - 10}q0 10 10 10H90"/>'
-            + _text(98, y + 4, f"{shortened(kind, 23)} {weight:.2f}", "start")
-            + _text(270, y + 4, shortened(other, 47), "start", "strong")
+            + _text(98, y + 4, f"{direction.line(shortened(kind, 23))} {weight:.2f}", "start")
+            + _text(270, y + 4, _name(other, 47), "start", "strong")
         )
     return _svg(top + row * len(links), f"The {len(links)} strongest links of: {centre}", marks)

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from labile_views import direction
+from labile_views.direction import line_html, name_html
+
 _NEGATIVE = ' class="negative"'
 
 
@@ -15,14 +18,21 @@ def vacant(text: str) -> str:
     return f'<p class="vacant">{escape(text)}</p>'
 
 
+def part(shown: int, total: int, things: str) -> str:
+    """Say that a figure shows only some of what there is, if that is so."""
+    if total <= shown:
+        return ""
+    return f'<p class="help">This shows {shown:,} of {total:,} {escape(things)}.</p>'
+
+
 def bars(rows: Iterable[tuple[str, float, str]], caption: str, empty: str = "") -> str:
     """Draw labelled bars, each from a label, a share of the width, and its figure in words.
 
     A negative share is drawn in the colour of negative values.
     """
     items = "".join(
-        f'<tr><th scope="row">{escape(label)}<td><i{_NEGATIVE * bool(share < 0)} '
-        f'style="width: {percent(abs(share))}"></i><td>{escape(figure)}'
+        f'<tr><th scope="row">{name_html(label)}<td><i{_NEGATIVE * bool(share < 0)} '
+        f'style="width: {percent(abs(share))}"></i><td>{line_html(figure)}'
         for label, share, figure in rows
     )
     if not items:
@@ -40,10 +50,14 @@ def header_bytes(data: bytes, fields: Sequence[tuple[str, int]], caption: str) -
 
 
 def lists(sections: Iterable[tuple[str, Sequence[str]]], most: int = 3) -> str:
-    """Put short lists side by side, each under its title and count."""
+    """Put short lists of the user's texts side by side, and count what each leaves out."""
 
     def section(title: str, lines: Sequence[str]) -> str:
-        items = "".join(f'<li title="{escape(x)}">{escape(x)}</li>' for x in lines[:most])
+        items = "".join(
+            f'<li title="{escape(direction.name(x))}">{name_html(x)}</li>' for x in lines[:most]
+        )
+        if len(lines) > most:
+            items += f"<li>and {len(lines) - most:,} more</li>"
         return f"<div><b>{escape(title)}</b><ul>{items}</ul></div>"
 
     return f'<div class="lists">{"".join(section(*each) for each in sections)}</div>'

@@ -7,8 +7,11 @@ from typing import Any, NamedTuple
 import holoviews as hv
 import holoviews.plotting.bokeh  # Registers the backend.
 
+from labile_views.direction import line_html, name_html
+from labile_views.figures import say_above
+from labile_views.labels import axis_text
 from labile_views.palette import Palette
-from labile_views.rendering import OPTIONS, plain, rendered
+from labile_views.rendering import OPTIONS, rendered
 
 MOST_FIGURES = 12
 MOST_ROWS = 60
@@ -32,12 +35,17 @@ def figures(means: Sequence[Mean], rival: str, palette: Palette) -> list[Any]:
     for each in means:
         runs.setdefault(each.group, {}).setdefault(each.test, []).append(each)
     singles = [run[0] for tests in runs.values() for run in tests.values() if len(run) == 1]
+    drawn = min(len(singles), MOST_ROWS)
     with OPTIONS:
         plots = [_singles(singles[:MOST_ROWS], rival, palette)] if singles else []
         for group, tests in runs.items():
             long = [sorted(run, key=lambda m: m.trial or 0) for run in tests.values() if run[1:]]
             if long and len(plots) < MOST_FIGURES:
                 plots.append(_runs(long, group if len(runs) > 1 else "response", rival, palette))
+                drawn += sum(map(len, long))
+    if drawn < len(means):
+        remark = f"Only {drawn:,} of {len(means):,} means are drawn. The fit uses all."
+        say_above(plots[0], remark, palette)
     return plots
 
 
@@ -59,15 +67,17 @@ def _runs(runs: list[list[Mean]], label: str, rival: str, palette: Palette) -> A
                 color=palette.series[0], line_width=2, line_dash="dashed"
             ),
         ]
-        name = f"{plain(run[0].test)}, trials {run[0].trial}–{run[-1].trial}"
-        ticks.append(((places[0] + places[-1]) / 2, name if len(runs) < 6 else plain(run[0].test)))
+        name = axis_text(run[0].test)
+        if len(runs) < 6:
+            name += f", trials {run[0].trial}–{run[-1].trial}"
+        ticks.append(((places[0] + places[-1]) / 2, name))
         start = places[-1] + 1
     overlay = hv.Overlay(layers).opts(
         xlim=(0, start), ylim=(-0.02, 1.02), xticks=ticks, xlabel="", height=240,
         legend_position="top",
     )  # fmt: skip
     plot = rendered(overlay, palette)
-    plot.yaxis.axis_label, plot.xgrid.visible = plain(label), False
+    plot.yaxis.axis_label, plot.xgrid.visible = axis_text(label), False
     return plot
 
 
@@ -88,7 +98,7 @@ def _singles(means: list[Mean], rival: str, palette: Palette) -> Any:
     ]
     overlay = hv.Overlay(layers).opts(
         xlim=(-0.02, 1.02), ylim=(0.4 - len(rows), 0.6), xlabel="response", ylabel="",
-        yticks=[(y, f"{plain(m.group)} ({plain(m.test)})") for y, m in rows],
+        yticks=[(y, f"{axis_text(m.group)} ({axis_text(m.test)})") for y, m in rows],
         height=92 + 27 * len(rows), legend_position="top",
     )  # fmt: skip
     plot = rendered(overlay, palette)
@@ -104,17 +114,19 @@ def estimates(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def matches(title: str, pairs: Mapping[str, str]) -> str:
     """List what each label in the data stands for."""
-    items = [f"{escape(label)} → <b>{escape(target)}</b>" for label, target in pairs.items()]
-    shown = " · ".join(items[:_MOST_MATCHES]) + " …" * (len(items) > _MOST_MATCHES)
+    items = [f"{name_html(label)} → <b>{line_html(target)}</b>" for label, target in pairs.items()]
+    shown = " · ".join(items[:_MOST_MATCHES])
+    if len(items) > _MOST_MATCHES:
+        shown += f" and {len(items) - _MOST_MATCHES:,} more"
     return _line(f"{title}: {shown}", "aside") if items else ""
 
 
 def notes(texts: Sequence[str]) -> str:
-    return _line(escape(" ".join(texts)), "aside")
+    return _line(line_html(" ".join(texts)), "aside")
 
 
 def verdict(text: str) -> str:
-    return _line(f'<b role="status">{escape(text)}</b>')
+    return _line(f'<b role="status">{line_html(text)}</b>')
 
 
 def _line(markup: str, kind: str = "") -> str:

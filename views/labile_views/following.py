@@ -2,13 +2,16 @@
 
 from html import escape
 
+from labile_views.direction import line_html, name_html
+
 
 def status(state: str, title: str, branch: str, note: str) -> str:
     """Say whose run a follower sees, and whether it is "live", "waiting" or has "ended"."""
+    beside = f" <small>{line_html(branch)}</small>" if branch else ""
     return (
         f'<div class="following"><span class="signal {state}">{state}</span>'
-        f"<h2>{escape(title)}{f' <small>{escape(branch)}</small>' * bool(branch)}</h2>"
-        f"<p>{escape(note)}</p></div>"
+        f"<h2>{name_html(title)}{beside}</h2>"
+        f"<p>{line_html(note)}</p></div>"
     )
 
 

@@ -14,7 +14,7 @@ from bokeh.models import CustomJS, HoverTool, PanTool, ResetTool, WheelZoomTool
 
 from labile_core.edges.states import State
 from labile_core.units import say_duration
-from labile_views import geometry
+from labile_views import direction, geometry
 from labile_views.figures import bare_figure, send_changes, shortened, source, watch_clicks
 from labile_views.geometry import Array
 from labile_views.palette import DASHES, FONT, Palette
@@ -178,7 +178,8 @@ class GraphView:
         x, y = corners.T
         self._corners.data = {"x": x.tolist(), "y": y.tolist()}
         x, y = positions.T
-        self._nodes.data = {"x": x.copy(), "y": y.copy(), "name": self._names, "size": self._sizes}
+        hovered = list(map(direction.name, self._names))
+        self._nodes.data = {"x": x.copy(), "y": y.copy(), "name": hovered, "size": self._sizes}
 
     def _choose_sides(self, corners: Array, font: int) -> None:
         """Decide where each node's label goes, as the graph looks before any zooming."""
@@ -293,7 +294,7 @@ class GraphView:
         x, y = self._positions[nodes].T
         sides = self._sides[nodes]
         dx, dy = (geometry.SIDES[sides] * (self._sizes[nodes, None] / 2 + LABEL_GAP)).T
-        texts = [shortened(self._names[node], LONGEST_LABEL) for node in nodes]
+        texts = [direction.name(shortened(self._names[node], LONGEST_LABEL)) for node in nodes]
         anchors = _ANCHORS[sides].tolist()
         send_changes(
             self._labels,

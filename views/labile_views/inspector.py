@@ -7,9 +7,15 @@ from html import escape
 from typing import NamedTuple
 
 from labile_core.units import HOUR, say_duration
+from labile_views import direction
+from labile_views.direction import line_html, name_html
+from labile_views.figures import shortened
+from labile_views.labels import width
 
 ZONES = ("nothing", "opens", "extinguishes")
 _WIDTH, _TOP, _FLOOR = 400, 6, 44
+_SHORT_HEADING = 20
+_END = "flex: 1; max-width: max-content; overflow: hidden; text-overflow: ellipsis"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,17 +41,26 @@ class EdgeRow(NamedTuple):
 
 def _prose(text: str) -> str:
     """Escape a sentence, and keep `tone → shock` and `0.90 ≥ 0.29` each on one line."""
-    return escape(re.sub(r" (?=[→≥<] )|(?<= [→≥<]) |(?<=\d) (?=h\b|d\b|min\b)", "\xa0", text))
+    return line_html(re.sub(r" (?=[→≥<] )|(?<= [→≥<]) |(?<=\d) (?=h\b|d\b|min\b)", "\xa0", text))
+
+
+def _edge_name(label: str) -> str:
+    """Let the two ends of a long label share the room, so that neither hides the other."""
+    cue, arrow, outcome = label.partition(" → ")
+    if not arrow or width(label) <= _SHORT_HEADING:
+        return name_html(label)
+    ends = (f'<span style="{_END}">{name_html(end)}</span>' for end in (cue, outcome))
+    return f'<span style="display: flex; white-space: pre">{arrow.join(ends)}</span>'
 
 
 def heading(label: str, state: str, time_left: int, figures: dict[str, float]) -> str:
     """Name the edge and its state, with a countdown and its main figures."""
     countdown = f"{say_duration(time_left)} left" if time_left else ""
     listed = "".join(
-        f"<span>{escape(name)} <b>{each:.2f}</b></span>" for name, each in figures.items()
+        f"<span>{line_html(name)} <b>{each:.2f}</b></span>" for name, each in figures.items()
     )
     return (
-        f'<div class="heading"><h2 title="{escape(label)}">{escape(label)}</h2>'
+        f'<div class="heading"><h2 title="{escape(direction.name(label))}">{_edge_name(label)}</h2>'
         f'<span class="state {state}"{" hidden" * (not state)}>{state}</span></div>'
         f'<div class="figures">{listed}<b class="countdown">{countdown}</b></div>'
     )
@@ -94,7 +109,7 @@ def meter(zone: int, progress: float, forecast: str) -> str:
     left = (zone + min(max(progress, 0.03), 0.97)) / len(ZONES)
     return (
         f'<div class="meter"><span>Reminders so far</span><div class="zones">{cells}'
-        f'<i style="left: {left:.1%}"></i></div></div><p class="forecast">{escape(forecast)}</p>'
+        f'<i style="left: {left:.1%}"></i></div></div><p class="forecast">{line_html(forecast)}</p>'
     )
 
 
@@ -127,7 +142,7 @@ def edge_table(rows: Sequence[EdgeRow], selected: int | None, total: int) -> str
     """Tabulate the graph. Each edge's name is a button that selects it."""
     body = "".join(
         f'<tr><th scope="row"><button data-key="{row.key}" '
-        f'aria-pressed="{str(row.key == selected).lower()}">{escape(row.label)}</button>'
+        f'aria-pressed="{str(row.key == selected).lower()}">{name_html(row.label)}</button>'
         f"<td>{row.state}<td>{row.strength:.2f}<td>{row.response:.2f}"
         f"<td>{say_duration(row.time_left) if row.time_left else ''}"
         for row in rows
@@ -143,22 +158,23 @@ def differences(here: str, there: str, parts: dict[str, Sequence[tuple[str, str,
     """Tabulate what differs between two branches, under a heading for each part that has any."""
     rows = "".join(
         f'<tr><th colspan="3">{escape(part)}'
-        + "".join("<tr>" + "".join(f"<td>{escape(cell)}" for cell in row) for row in found)
+        + "".join("<tr>" + "".join(f"<td>{line_html(cell)}" for cell in row) for row in found)
         for part, found in parts.items()
         if found
     )
-    head = "".join(f"<th>{escape(name)}" for name in (here, there))
+    head = "".join(f"<th>{line_html(name)}" for name in (here, there))
     return f'<table class="differences"><thead><tr><td>{head}</thead>{rows}</table>' if rows else ""
 
 
 def preview(columns: Sequence[str], rows: Sequence[Sequence[str]], roles: dict[str, str]) -> str:
     """Show the top of a table, and over each chosen column, what it is taken for."""
-    head = "".join(f"<th><small>{roles.get(name, '')}</small>{escape(name)}" for name in columns)
+    head = "".join(f"<th><small>{roles.get(name, '')}</small>{name_html(name)}" for name in columns)
     kinds = ["chosen" * (name in roles) for name in columns]
     body = "".join(
         "<tr>"
         + "".join(
-            f'<td class="{k}">{escape(cell[:60])}' for k, cell in zip(kinds, row, strict=False)
+            f'<td class="{k}">{name_html(shortened(cell, 60))}'
+            for k, cell in zip(kinds, row, strict=False)
         )
         for row in rows
     )

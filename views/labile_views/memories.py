@@ -5,7 +5,10 @@ from html import escape
 from typing import NamedTuple
 
 from labile_core.notes import Ranked
+from labile_views.direction import line_html, name_html
 from labile_views.exhibits import percent
+
+MOST_WORDINGS, MOST_SOURCES = 6, 5
 
 
 class Card(NamedTuple):
@@ -19,15 +22,21 @@ class Card(NamedTuple):
 
 
 def _card(card: Card) -> str:
-    earlier = [f"{escape(text)} <b>{weight:.0%}</b>" for text, weight in card.history]
-    below = earlier if len(earlier) > 1 else [f"from {escape(text)}" for text in card.sources[:5]]
-    state = f'<span class="state {card.state}">{escape(card.status)}</span>' * bool(card.status)
+    if len(card.history) > 1:
+        shown = card.history[-MOST_WORDINGS:]
+        below = [f"{name_html(text)} <b>{weight:.0%}</b>" for text, weight in shown]
+        if len(card.history) > MOST_WORDINGS:
+            below.insert(0, f"{len(card.history) - MOST_WORDINGS:,} earlier, then")
+    else:
+        below = [f"from {name_html(text)}" for text in card.sources[:MOST_SOURCES]]
+        if len(card.sources) > MOST_SOURCES:
+            below.append(f"and from {len(card.sources) - MOST_SOURCES:,} more")
+    state = f'<span class="state {card.state}">{escape(card.status)}</span>' if card.status else ""
+    lines = f"<ul>{''.join(f'<li>{line}</li>' for line in below)}</ul>" if below else ""
     return (
-        f'<li class="{card.state}"><div><p>{escape(card.text)}</p>{state}</div>'
+        f'<li class="{card.state}"><div><p>{name_html(card.text)}</p>{state}</div>'
         f'<small><meter aria-label="Strength" value="{card.strength:.3f}"></meter>'
-        f"{card.strength:.2f} · {escape(' · '.join(card.facts))}</small>"
-        + f"<ul>{''.join(f'<li>{line}</li>' for line in below)}</ul>" * bool(below)
-        + "</li>"
+        f"{card.strength:.2f} · {line_html(' · '.join(card.facts))}</small>{lines}</li>"
     )
 
 
@@ -48,10 +57,10 @@ def ranking(query: str, verdict: str, results: Sequence[tuple[Ranked, str]]) -> 
         bar = "".join(f'<i class="{n}" style="width: {percent(w)}"></i>' for n, w in parts.items())
         mark = "<em>comes to mind</em>" * result.recalled
         items.append(
-            f'<li><p>{escape(result.text)}{mark}</p><span class="score">{bar}</span>'
-            f"<small>{escape(arithmetic)}</small></li>"
+            f'<li><p>{name_html(result.text)}{mark}</p><span class="score">{bar}</span>'
+            f"<small>{line_html(arithmetic)}</small></li>"
         )
     return (
-        f'<p class="asked">{escape(query)}<small>{escape(verdict)}</small></p>'
+        f'<p class="asked">{name_html(query)}<small>{line_html(verdict)}</small></p>'
         f'<ol class="ranking">{"".join(items)}</ol>'
     )

@@ -7,10 +7,13 @@ import holoviews as hv
 import holoviews.plotting.bokeh  # Registers the backend.
 import numpy as np
 
+from labile_views.figures import say_above
+from labile_views.labels import axis_text
 from labile_views.palette import Palette
-from labile_views.rendering import OPTIONS, plain, rendered
+from labile_views.rendering import OPTIONS, rendered
 from labile_views.summaries import Summary
 
+MOST_DRAWN = 60
 MOST_POINTS = 80  # In a row. Means and intervals are of all subjects.
 ROW_HEIGHT = 27
 _DASHES = ("solid", "dashed", "dotted", "dotdash")
@@ -18,6 +21,7 @@ _DASHES = ("solid", "dashed", "dotted", "dotdash")
 
 def figures(summaries: Sequence[Summary], palette: Palette) -> list[Any]:
     """Draw single measurements in one figure, and each run of trials in its own."""
+    total, summaries = len(summaries), summaries[:MOST_DRAWN]
     groups = list(dict.fromkeys(each.group for each in summaries))
     colours = {group: palette.series[n % len(palette.series)] for n, group in enumerate(groups)}
     singles = [each for each in summaries if len(each.mean) == 1]
@@ -26,6 +30,9 @@ def figures(summaries: Sequence[Summary], palette: Palette) -> list[Any]:
         plots = [_points(singles, colours, palette)] if singles else []
         for label in dict.fromkeys(each.label for each in runs):
             plots.append(_curves([each for each in runs if each.label == label], colours, palette))
+    if total > MOST_DRAWN:
+        remark = f"Only {MOST_DRAWN} of {total:,} measurements are drawn. The CSV has all."
+        say_above(plots[0], remark, palette)
     return plots
 
 
@@ -45,8 +52,10 @@ def _points(rows: list[Summary], colours: dict[str, str], palette: Palette) -> A
     published = [
         (r.published, y) for r, y in zip(rows, heights, strict=True) if r.published is not None
     ]
+    subjects = len(rows[0].subjects)
+    dot = "subject" if subjects <= MOST_POINTS else f"{MOST_POINTS} of {subjects:,} subjects"
     layers = [
-        hv.Points(dots, vdims="colour", label="subject").opts(
+        hv.Points(dots, vdims="colour", label=dot).opts(
             color="colour", size=5, alpha=0.45, line_alpha=0
         ),
         hv.Segments([each[:4] for each in means]).opts(color=palette.ink, line_width=3),
@@ -67,12 +76,12 @@ def _points(rows: list[Summary], colours: dict[str, str], palette: Palette) -> A
     ]
     overlay = hv.Overlay(layers).opts(
         xlim=(-0.02, 1.02), ylim=(heights[-1] - 0.6, 0.6), ylabel="",
-        yticks=[(y, plain(name)) for y, name in zip(heights, names, strict=True)],
+        yticks=[(y, axis_text(name)) for y, name in zip(heights, names, strict=True)],
         height=round(92 - heights[-1] * ROW_HEIGHT + ROW_HEIGHT), legend_position="top",
     )  # fmt: skip
     plot = rendered(overlay, palette)
     measures = " or ".join(dict.fromkeys(row.measure for row in rows))
-    plot.xaxis.axis_label = plain(f"{measures}: {labels[0]}" if len(labels) == 1 else measures)
+    plot.xaxis.axis_label = axis_text(f"{measures}: {labels[0]}" if len(labels) == 1 else measures)
     plot.ygrid.visible = False
     return plot
 
@@ -83,14 +92,14 @@ def _curves(lines: list[Summary], colours: dict[str, str], palette: Palette) -> 
         trials, colour = np.arange(1, len(line.mean) + 1), colours[line.group]
         band = hv.Area((trials, line.low, line.high), vdims=["y", "high"])
         layers.append(band.opts(color=colour, alpha=0.2, line_alpha=0))
-        curve = hv.Curve((trials, line.mean), label=plain(line.group))
+        curve = hv.Curve((trials, line.mean), label=axis_text(line.group))
         layers.append(curve.opts(color=colour, line_width=2.5, line_dash=_DASHES[place % 4]))
     overlay = hv.Overlay(layers).opts(
         ylim=(-0.02, 1.02), height=230, legend_position="right", show_legend=len(lines) > 1
     )
     plot = rendered(overlay, palette)
     plot.xaxis.axis_label, plot.yaxis.axis_label = (
-        f"{plain(lines[0].label)}: trial",
+        f"{axis_text(lines[0].label)}: trial",
         lines[0].measure,
     )
     plot.xaxis.ticker.min_interval = 1

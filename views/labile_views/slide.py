@@ -5,23 +5,34 @@ import warnings
 from typing import Any
 
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from labile_core.edges.states import State
 from labile_core.units import HOUR, say_clock
-from labile_views import geometry, trajectory
-from labile_views.figures import shortened
+from labile_views import direction, geometry, trajectory
+from labile_views.labels import abridged, width
 from labile_views.palette import LIGHT
-from labile_views.trajectory import Future, TrajectoryFrame, abridged
+from labile_views.trajectory import Future, TrajectoryFrame
 
 INCHES, DOTS_PER_INCH = (12.8, 7.2), 150
+_SHORTEST_NAME, _LONGEST_NAME = 12, 64
 _BEHIND_TEXT = {"color": "white", "alpha": 0.8, "pad": 1}
 _PLAIN: dict[str, Any] = {"parse_math": False}  # A name may hold dollar signs.
 
 
 def slide(frame: TrajectoryFrame, title: str, caption: str, kind: str) -> bytes:
     """Draw the first line of a frame and its other futures. `kind` is "png" or "svg"."""
+    out = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        drawn(frame, title, caption).savefig(out, format=kind)
+    return out.getvalue()
+
+
+def drawn(frame: TrajectoryFrame, title: str, caption: str) -> Figure:
     figure = Figure(INCHES, DOTS_PER_INCH)
+    FigureCanvasAgg(figure)  # It measures text.
     axes = figure.add_axes((0.075, 0.15, 0.655, 0.67))
     own = Future(frame.labels[0], frame.samples[:, [0, 2, 1]], -1)
     futures = [own, *frame.others]
@@ -29,25 +40,23 @@ def slide(frame: TrajectoryFrame, title: str, caption: str, kind: str) -> bytes:
     last = max(first + 1, *(each.track[-1, 0] for each in futures))
     _frame_axes(axes, first, last)
     _shade(axes, frame, last - first)
-    labels = [label for each in futures for label in _draw(axes, each)]
+    for each in futures:
+        _draw(axes, each)
+    labels = _labels(futures)
     heights = geometry.spread_out(np.array([label[1] for label in labels]), 0.075, 0.02, 0.98)
     for (hour, value, name, colour), height in zip(labels, heights, strict=True):
         # A branch that ends early is labelled where it ends, since its figure is of that time.
         share = (hour - first) / (last - first)
-        axes.text(
-            (share if share < 0.95 else 1) + 0.025, height, f"{value:.2f}  {abridged(name, 24)}",
+        label = axes.text(
+            (share if share < 0.95 else 1) + 0.025, height, "",
             size=16, color=colour, verticalalignment="center", bbox=_BEHIND_TEXT,
             transform=axes.get_yaxis_transform(), **_PLAIN,
         )  # fmt: skip
-    figure.text(
-        0.075, 0.92, shortened(title, 60), size=26, weight="bold", color=LIGHT.ink, **_PLAIN
-    )
-    figure.text(0.075, 0.035, caption, size=12, color=LIGHT.muted, **_PLAIN)
-    out = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(out, format=kind)
-    return out.getvalue()
+        _fit(label, name, f"{value:.2f}  ")
+    _fit(figure.text(0.075, 0.92, "", size=26, weight="bold", color=LIGHT.ink, **_PLAIN), title)
+    below = "\n".join(filter(None, (frame.remark, direction.line(caption))))
+    figure.text(0.075, 0.035, below, size=12, color=LIGHT.muted, **_PLAIN)
+    return figure
 
 
 def _frame_axes(axes: Any, first: float, last: float) -> None:
@@ -71,16 +80,35 @@ def _shade(axes: Any, frame: TrajectoryFrame, span: float) -> None:
         axes.text(hour, 1.045, text, size=15, color=LIGHT.muted, **_PLAIN)
 
 
-def _draw(axes: Any, future: Future) -> list[tuple[float, float, str, str]]:
-    """Draw a branch, and return the hour, the height, the text and the colour of its labels."""
+def _fit(label: Any, name: str, before: str = "") -> None:
+    """Write as much of a name as there is room for, up to the slide's edge."""
+    edge = 0.99 * INCHES[0] * DOTS_PER_INCH
+    for room in range(min(width(name), _LONGEST_NAME), 0, -1):
+        label.set_text(before + direction.line(abridged(name, room)))
+        if room <= _SHORTEST_NAME or label.get_window_extent().x1 <= edge:
+            return
+
+
+def _colour(future: Future) -> str:
+    return LIGHT.ink if future.hue < 0 else trajectory.hue(LIGHT, future.hue)
+
+
+def _draw(axes: Any, future: Future) -> None:
     hours, strength, response = future.track.T
     own = future.hue < 0
-    colour = LIGHT.ink if own else trajectory.hue(LIGHT, future.hue)
-    line = {"color": colour, "clip_on": False}
+    line = {"color": _colour(future), "clip_on": False}
     axes.plot(hours, strength, linewidth=4 if own else 3, linestyle="-" if own else "--", **line)
     if (np.abs(strength - response) >= trajectory.APART).any():
         axes.plot(hours, response, linewidth=2, linestyle=":", **line)
     axes.plot(hours[-1], strength[-1], "o", markersize=9, **line)
-    apart = bool(abs(strength[-1] - response[-1]) >= trajectory.APART)
-    labels = [(strength[-1], future.name), *[(response[-1], "its response")] * apart]
-    return [(hours[-1], value, text, colour) for value, text in labels]
+
+
+def _labels(futures: list[Future]) -> list[tuple[float, float, str, str]]:
+    """Return the hour, the height, the text and the colour of the label at each line's end."""
+    ends = [(*each.track[-1], each.name, _colour(each)) for each in futures]
+    apart = [end for end in ends if abs(end[1] - end[2]) >= trajectory.APART]
+    labels = [(hour, strength, name, colour) for hour, strength, _, name, colour in ends]
+    return labels + [
+        (hour, response, trajectory.response_label(name, len(apart)), colour)
+        for hour, _, response, name, colour in apart
+    ]

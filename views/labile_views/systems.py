@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import NamedTuple
 
+from labile_views.direction import line_html
+
 
 class Tile(NamedTuple):
     key: str
@@ -46,7 +48,7 @@ def moves(buttons: Sequence[tuple[str, str, bool]], outcomes: Sequence[tuple[str
         f"{escape(label)}</button>"
         for key, label, ready in buttons
     )
-    told = "".join(f"<dt>{escape(lead)}</dt><dd>{escape(text)}</dd>" for lead, text in outcomes)
+    told = "".join(f"<dt>{escape(lead)}</dt><dd>{line_html(text)}</dd>" for lead, text in outcomes)
     return f'<div class="tries"><b>Try it</b>{offered}</div>' + (
         f'<dl class="outcomes" role="status">{told}</dl>' * bool(told)
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import NamedTuple
 
+from labile_views.direction import line_html, name_html
 from labile_views.summaries import Summary
 
 MOST_STOPS = 40
@@ -25,18 +26,18 @@ def mark(holds: bool | None) -> str:
 
 def paragraph(text: str, kind: str = "", lead: str = "") -> str:
     """Write a paragraph, or nothing for an empty text."""
-    start = f"<b>{escape(lead)}</b> " if lead else ""
-    return f'<p class="prose {kind}">{start}{escape(text)}</p>' if text else ""
+    start = f"<b>{line_html(lead)}</b> " if lead else ""
+    return f'<p class="prose {kind}">{start}{line_html(text)}</p>' if text else ""
 
 
 def heading(title: str, badge: str = "", good: bool = True) -> str:
     beside = f'<span class="badge {"yes" if good else "no"}">{badge}</span>' if badge else ""
-    return f'<div class="title"><h2>{escape(title)}</h2>{beside}</div>'
+    return f'<div class="title"><h2>{name_html(title)}</h2>{beside}</div>'
 
 
 def link(address: str, text: str, *, new_tab: bool = False) -> str:
     target = ' target="_blank"' * new_tab
-    return f'<a href="{escape(address)}"{target}>{escape(text)}</a>'
+    return f'<a href="{escape(address)}"{target}>{line_html(text)}</a>'
 
 
 def aside_link(address: str, text: str) -> str:
@@ -46,7 +47,7 @@ def aside_link(address: str, text: str) -> str:
 def comparisons(rows: Iterable[tuple[bool | None, str, str]]) -> str:
     """List comparisons: whether each holds, what it claims, and its figures."""
     items = "".join(
-        f"<li>{mark(holds)}<div>{escape(text)}<small>{escape(figures)}</small></div></li>"
+        f"<li>{mark(holds)}<div>{line_html(text)}<small>{escape(figures)}</small></div></li>"
         for holds, text, figures in rows
     )
     return f'<ul class="comparisons">{items}</ul>' if items else ""
@@ -59,7 +60,7 @@ def interval(low: float, high: float) -> str:
 def means(summaries: Sequence[Summary]) -> str:
     """Tabulate each mean and its interval. A run of trials shows its last."""
     rows = "".join(
-        f"<tr><td>{escape(each.group)}<td>{escape(each.label)}"
+        f"<tr><td>{name_html(each.group)}<td>{line_html(each.label)}"
         f"{f', trial {len(each.mean)}' * (len(each.mean) > 1)}<td>{len(each.subjects):,}"
         f"<td>{each.mean[-1]:.3f}<td>{interval(each.low[-1], each.high[-1])}"
         for each in summaries
@@ -71,13 +72,14 @@ def timeline(group: str, stops: Sequence[Stop], watch: str | None = None) -> str
     """Lay a group's steps out in order, joined by their waits."""
     items = "".join(
         f'<li class="{"step" if stop.clock else "gap"}{" own" * stop.own}">'
-        f"<time>{stop.clock}</time><span>{escape(stop.text)}</span></li>"
+        f"<time>{stop.clock}</time><span>{line_html(stop.text)}</span></li>"
         for stop in stops[:MOST_STOPS]
     )
     if len(stops) > MOST_STOPS:
         items += f'<li class="gap"><span>{len(stops) - MOST_STOPS} more</span></li>'
     anchor = link(watch, "Watch on the bench", new_tab=True) if watch else ""
-    return f'<section class="timeline"><h4>{escape(group)}{anchor}</h4><ol>{items}</ol></section>'
+    title = f"<h4>{name_html(group)}{anchor}</h4>"
+    return f'<section class="timeline">{title}<ol>{items}</ol></section>'
 
 
 class Listed(NamedTuple):

@@ -10,16 +10,19 @@ from bokeh.core.properties import value
 from bokeh.models import CustomJSTickFormatter, FixedTicker
 
 from labile_core.edges.states import State
-from labile_views import geometry
+from labile_views import direction, geometry
 from labile_views.figures import bare_figure, colour_axes, send_changes, source
 from labile_views.geometry import Array
+from labile_views.labels import abridged, width
 from labile_views.palette import FONT, Palette
 
 MOST_LINES = 5
+LONGEST_LABEL = 28
 FIRST_SPAN_H = 12
 BORDERS = (28, 2)  # Pixels to the left and right, which the timeline below matches.
 APART = 0.02  # A response is drawn if it is this far from its strength.
 HUES = (0, 2, 3, 5)  # Of the palette's series, those unlike a window or a stable edge.
+_SHORT_LABEL = 16
 _DOTS = [2, 3]
 _WIDENING = 1.25
 _TICKS_H = (2, 3, 6, 12, 24, 48, 7 * 24, 14 * 24, 30 * 24, 90 * 24, 365 * 24)
@@ -49,6 +52,14 @@ class TrajectoryFrame:
     marks: Sequence[tuple[float, str]]
     now: Sequence[float]  # The moment in view, as a row of samples.
     others: Sequence[Future]
+    remark: str = ""  # What there was too much of to draw.
+
+
+class _Label(NamedTuple):
+    hour: float
+    height: float
+    text: str
+    colour: str
 
 
 class TrajectoryView:
@@ -62,6 +73,7 @@ class TrajectoryView:
         self._ends = source("line labels", "hour", "at", "y", "text", "colour")
         self._futures = source("futures", "hours", "values", "colour", "dash", "width")
         self._ahead = source("ahead", "left", "right")
+        self._remark = source("remark", "hour", "text")
         self._sent = np.empty((0, len(_COLUMNS)))
         self._sent_futures: Sequence[Future] = ()
 
@@ -106,6 +118,10 @@ class TrajectoryView:
         self._mark_text = plot.text(
             "hour", 1.07, anchor="bottom_left", x_offset=-2, source=self._mark_labels, **text
         ).glyph
+        self._remark_text = plot.text(
+            "hour", 0, anchor="bottom_left", padding=2, background_fill_alpha=0.8,
+            source=self._remark, **text,
+        ).glyph  # fmt: skip
         plot.scatter("hour", "at", size=6, color="colour", source=self._ends)
         self._end_text = plot.text(
             "hour", "y", anchor="left", x_offset=6, color="colour", padding=(2, 0),
@@ -123,6 +139,7 @@ class TrajectoryView:
         for line in (*self._selected, self._playhead):
             line.line_color = palette.ink
         self._veil.fill_color = self._end_text.background_fill_color = palette.card
+        self._remark_text.update(text_color=palette.muted, background_fill_color=palette.card)
         self._send_futures(self._sent_futures)
 
     def draw(self, frame: TrajectoryFrame) -> None:
@@ -132,7 +149,9 @@ class TrajectoryView:
             self._send_futures(frame.others)
         first, now, last = frame.samples[0, 0], frame.now[0], frame.samples[-1, 0]
         latest = max([last, *(other.track[-1, 0] for other in frame.others)])
-        span = self._fit(first, latest, 200 if frame.others else 135)
+        labels = self._labels(frame)
+        long = frame.others or any(width(each.text) > _SHORT_LABEL for each in labels)
+        span = self._fit(first, latest, 220 if long else 135)
         send_changes(self._ahead, _columns(self._ahead, [(now, first + span)] * bool(now < last)))
         palette = self._palette
         bands = [(*night, palette.night, palette.night_alpha) for night in frame.nights]
@@ -140,10 +159,11 @@ class TrajectoryView:
         send_changes(self._bands, _columns(self._bands, bands))
         send_changes(self._marks, {"hour": [hour for hour, _ in frame.marks]})
         send_changes(self._mark_labels, _columns(self._mark_labels, joined(frame.marks, span)))
-        self._label_lines(frame, span)
+        self._label_lines(labels, span)
+        send_changes(self._remark, {"hour": [first], "text": [frame.remark]})
 
-    def _resized(self, attribute: str, old: object, width: int) -> None:
-        self._width = max(width, 300)  # For the next frame.
+    def _resized(self, attribute: str, old: object, pixels: int) -> None:
+        self._width = max(pixels, 300)  # For the next frame.
 
     def _send_samples(self, frame: TrajectoryFrame) -> None:
         samples, sent = np.full((len(frame.samples), len(_COLUMNS)), np.nan), len(self._sent)
@@ -174,35 +194,40 @@ class TrajectoryView:
         self._ticker.ticks = ticks(first, span)
         return span
 
-    def _label_lines(self, frame: TrajectoryFrame, span: float) -> None:
+    def _labels(self, frame: TrajectoryFrame) -> list[_Label]:
         (now, response, *strengths), palette = frame.now, self._palette
         labels = [
-            (now, strength, label, palette.muted if line else palette.ink)
+            _Label(now, strength, label, palette.muted if line else palette.ink)
             for line, (label, strength) in enumerate(zip(frame.labels, strengths, strict=True))
             if not math.isnan(strength)
         ]
+        responses = []
         if labels and abs(strengths[0] - response) >= APART:
-            labels.append((now, response, "its response", palette.ink))
+            responses.append(_Label(now, response, frame.labels[0], palette.ink))
         for name, track, number in frame.others:
-            labels.append((track[-1, 0], track[-1, 1], name, colour := hue(palette, number)))
-            if len(frame.others) <= 2 and abs(track[-1, 1] - track[-1, 2]) >= APART:
-                labels.append((track[-1, 0], track[-1, 2], "its response", colour))
-        labels.sort(key=lambda label: label[0])
+            (hour, strength, answer), colour = track[-1], hue(palette, number)
+            labels.append(_Label(hour, strength, name, colour))
+            if len(frame.others) <= 2 and abs(strength - answer) >= APART:
+                responses.append(_Label(hour, answer, name, colour))
+        labels += [r._replace(text=response_label(r.text, len(responses))) for r in responses]
+        return [each._replace(text=abridged(each.text, LONGEST_LABEL)) for each in labels]
+
+    def _label_lines(self, labels: list[_Label], span: float) -> None:
+        labels = sorted(labels, key=lambda label: label.hour)
         hours, values = (np.array([label[place] for label in labels]) for place in (0, 1))
         # Only labels that stand side by side can cover each other.
         neighbours = np.split(values, (np.diff(hours) > span / 4).nonzero()[0] + 1)
         heights = np.concatenate([geometry.spread_out(n, 0.125, 0.04, 0.98) for n in neighbours])
         rows = [
-            (hour, at, y, f"{abridged(name, 24)}  {at:.2f}", colour)
+            (hour, at, y, f"{direction.line(name)}  {at:.2f}", colour)
             for y, (hour, at, name, colour) in zip(heights, labels, strict=True)
         ]
         send_changes(self._ends, _columns(self._ends, rows))
 
 
-def abridged(name: str, longest: int) -> str:
-    """Shorten a name in the middle, since branches often differ only at its end."""
-    end = len("11 h 30 min later")
-    return name if len(name) <= longest else f"{name[: longest - end - 1]}…{name[-end:]}"
+def response_label(name: str, responses: int) -> str:
+    """Name a line of responses. Where a figure has several, say whose it is."""
+    return f"{name}: response" if responses > 1 else "its response"
 
 
 def hue(palette: Palette, number: int) -> str:
@@ -229,7 +254,7 @@ def joined(marks: Sequence[tuple[float, str]], span: float) -> list[tuple[float,
             groups[-1][1].append(text)
         else:
             groups.append((hour, [text]))
-    return [(hour, _listed(texts)) for hour, texts in groups]
+    return [(hour, direction.line(_listed(texts))) for hour, texts in groups]
 
 
 def _listed(texts: Sequence[str]) -> str:

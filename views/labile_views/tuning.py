@@ -8,8 +8,9 @@ import holoviews as hv
 import numpy as np
 
 from labile_views.geometry import Array
+from labile_views.labels import axis_text
 from labile_views.palette import Palette
-from labile_views.rendering import OPTIONS, plain, rendered
+from labile_views.rendering import OPTIONS, rendered
 
 HEIGHT = 330
 _DASHES = ("solid", "dashed", "dotted", "dotdash")
@@ -29,7 +30,7 @@ class Scale(NamedTuple):
 
     def ticks(self) -> list[tuple[int, str]]:
         every = math.ceil((len(self.places) - 1) / (_MOST_TICKS - 1)) or 1
-        named = (plain(p) if isinstance(p, str) else f"{p:.3g}" for p in self.places)
+        named = (axis_text(p) if isinstance(p, str) else f"{p:.3g}" for p in self.places)
         return list(enumerate(named))[::every]
 
 
@@ -49,7 +50,7 @@ def curves(scale: Scale, bands: Sequence[Band], measure: str, palette: Palette) 
             colour, known = palette.series[place % len(palette.series)], np.isfinite(low)
             band = hv.Area((x[known], low[known], high[known]), vdims=["y", "high"])
             layers.append(band.opts(color=colour, alpha=0.18, line_alpha=0))
-            curve = hv.Curve((x, mean), label=plain(name))
+            curve = hv.Curve((x, mean), label=axis_text(name))
             layers.append(curve.opts(color=colour, line_width=width, line_dash=_DASHES[place % 4]))
             layers.append(hv.Scatter((x, mean)).opts(color=colour, size=5 * (len(x) <= 30)))
         margin = (np.ptp(x) or 1) / 60
@@ -98,7 +99,7 @@ def phase_map(
     with OPTIONS:
         layers = [_image(phases).opts(cmap=colours, clim=(-1.5, 1.5))]
         for phase, name, colour, sign in zip((-1, 0, 1), names, colours, "− +", strict=True):
-            key = hv.Points([(np.nan, np.nan)], label=plain(f"{sign} {name}".strip()))
+            key = hv.Points([(np.nan, np.nan)], label=axis_text(f"{sign} {name}".strip()))
             layers.append(key.opts(marker="square", size=14, color=colour))
             if phase and len(signed := np.argwhere(sparse & (phases == phase))):
                 marker = {"marker": "cross" if phase > 0 else "dash", "size": 7, "line_width": 1.5}
@@ -159,7 +160,7 @@ def _cells(layers: list[Any], across: Scale, up: Scale, palette: Palette) -> Any
 
 
 def _labelled(plot: Any, across: str, up: str) -> Any:
-    plot.xaxis.axis_label, plot.yaxis.axis_label = plain(across), plain(up)
+    plot.xaxis.axis_label, plot.yaxis.axis_label = axis_text(across), axis_text(up)
     return plot
 
 

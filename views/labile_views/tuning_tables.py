@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import NamedTuple
 
+from labile_views.direction import line_html, name_html
 from labile_views.tables import link, mark
 
 Estimate = tuple[float, float, float]  # A mean, and the ends of its interval.
@@ -29,13 +30,13 @@ def _bar(estimate: Estimate, kind: str) -> str:
 def moved(rows: Iterable[Moved], baseline: str) -> str:
     """Draw each group's mean and interval from 0 to 1, over those of a baseline."""
     body = "".join(
-        f'<tr><th scope="row">{escape(label)}<td aria-hidden="true"><div class="span">'
+        f'<tr><th scope="row">{line_html(label)}<td aria-hidden="true"><div class="span">'
         f"{_bar(then, 'then')}{_bar(now, 'now')}</div><td><b>{now[0]:.2f}</b><td>{then[0]:.2f}"
         f"<td>{f'{now[0] - then[0]:+.2f}' * bool(abs(now[0] - then[0]) >= 0.005)}"
         for label, now, then in rows
     )
     scale = '<div class="ends"><span>0</span><span>0.5</span><span>1</span></div>'
-    head = f"<tr><td><td>{scale}<th>● now<th>○ {escape(baseline)}<th>change"
+    head = f"<tr><td><td>{scale}<th>● now<th>○ {name_html(baseline)}<th>change"
     return f'<table class="moved">{head}{body}</table>'
 
 

@@ -12,8 +12,6 @@ from labile_core.steps.passing import Wait
 from labile_views import tables
 from labile_views.summaries import Summary
 
-MOST_DRAWN = 60
-
 
 def summaries(results: Results, keep: Callable[[Series], bool] = lambda _: True) -> list[Summary]:
     """Summarise each series."""
@@ -50,7 +48,7 @@ def drawn(results: Results) -> list[Summary]:
             return True
         return series.probe.measure in measures and series.probe.test not in marks
 
-    return summaries(results, keep)[:MOST_DRAWN]
+    return summaries(results, keep)
 
 
 def comparisons(verdicts: list[Verdict]) -> str:

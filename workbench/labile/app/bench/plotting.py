@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from labile.app.bench.session import Session
+from labile.app.bench.session import MOST_COMPARED, Session
 from labile.narration.log import gist
+from labile.narration.phrases import count
 from labile.runs.course import ALWAYS_SAMPLED, Course
-from labile.runs.played import Ends
 from labile_core.edges.states import State
 from labile_core.tissue import Table
 from labile_core.units import HOUR
@@ -25,34 +25,44 @@ def trajectory(session: Session) -> TrajectoryFrame:
     def in_hours(track: Table) -> Table:
         return np.column_stack([(track[:, 0] + session.start) / HOUR, track[:, 1:]])
 
-    rows, others, windows = _plotted(session), [], []
+    rows, others, opened = _plotted(session), [], []
     if rows:
         order = [branch.name for branch in session.run.branches]
         tracks = ((name, each.track(session.ends)) for name, each in session.compared())
         others = [Future(name, in_hours(t), order.index(name)) for name, t in tracks if len(t)]
-        for _, opened, closed, stable in played.windows(session.ends)[-MOST_MARKS:]:
-            windows.append((hours(opened), hours(closed), State.LABILE))
-            windows.append((hours(closed), hours(stable), State.RECONSOLIDATING))
+        opened = played.windows(session.ends)
+    windows = []
+    for _, began, closed, stable in opened[-MOST_MARKS:]:
+        windows.append((hours(began), hours(closed), State.LABILE))
+        windows.append((hours(closed), hours(stable), State.RECONSOLIDATING))
     rows = rows[:1] if others else rows
     if isinstance(played, Course):
         played.follow(rows, session.context)
     edges, nights = [snapshot.names(row) for row in rows], played.nights()
     actions = played.actions()
+    marked = actions[:: len(actions) // MOST_MARKS + 1]
+    left_out = {
+        "night": len(nights) if len(nights) > MOST_NIGHTS else 0,
+        "earlier window": len(opened[:-MOST_MARKS]),
+        "step": len(actions) - len(marked),
+        "other future": len(session.run.others[MOST_COMPARED:]),
+    }
     response = snapshot.response[rows[0]] if rows else np.nan
     return TrajectoryFrame(
-        labels=[session.run.branch.name] if others else list(map(_label, edges)),
+        labels=[session.run.branch.name] if others else [" → ".join(e) for e in edges],
         samples=in_hours(_side_by_side([played.track(edge) for edge in edges], played.last.time)),
         windows=windows,
-        nights=[]
-        if len(nights) > MOST_NIGHTS
-        else [(hours(a), hours(b)) for a, b in nights.tolist()],
-        marks=[
-            (hours(played.spans[place].began), gist(played.steps[place]))
-            for place in actions[:: len(actions) // MOST_MARKS + 1]
-        ],
+        nights=[] if left_out["night"] else [(hours(a), hours(b)) for a, b in nights.tolist()],
+        marks=[(hours(played.spans[place].began), gist(played.steps[place])) for place in marked],
         now=[hours(session.moment.time), response, *snapshot.strength[rows]],
         others=_in_distinct_hues(others),
+        remark=_remark(left_out),
     )
+
+
+def _remark(left_out: dict[str, int]) -> str:
+    counts = [count(number, noun) for noun, number in left_out.items() if number]
+    return f"Not drawn: {', '.join(counts)}." if counts else ""
 
 
 def _plotted(session: Session) -> list[int]:
@@ -87,8 +97,3 @@ def _in_distinct_hues(futures: list[Future]) -> list[Future]:
         choices = ((future.hue + shift) % len(HUES) for shift in range(len(HUES)))
         taken[future.name] = next(hue for hue in choices if hue not in taken.values())
     return [future._replace(hue=taken[future.name]) for future in futures]
-
-
-def _label(edge: Ends) -> str:
-    label = " → ".join(edge)
-    return label if len(label) <= 20 else f"→ {edge[1]}"
