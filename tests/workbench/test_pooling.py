@@ -21,7 +21,7 @@ def text(of, against):
     tests = "".join(f'test tone as "{test}"\n' for test in TESTS)
     return f"""
 subjects = 8
-before = "train tone -> shock\\npresent tone\\ngive anisomycin\\nwait 2d"
+before = "train tone -> shock"
 after = '''{tests}'''
 [groups]
 a = "wait 1h"

@@ -17,14 +17,15 @@ _ABOUT_EDGES = (Kind.ATTEMPT, Kind.MODIFIED, Kind.OVEREXPOSED, Kind.SHIELDED, Ki
 def explain(engine: Engine, edge: int, reading: Row) -> list[str]:
     """Return a few sentences, the most general first."""
     own = _rows_about(engine, edge)
-    news = _latest_news(engine, edge, reading, worth_telling(engine, own))
+    news = _latest_news(engine, edge, reading, own[worth_telling(engine, own)])
     return [*news, *([] if reading.pruned else drug_news(engine, edge, reading, own))]
 
 
 def _rows_about(engine: Engine, edge: int) -> Table:
-    kind, subject = engine.log["kind"], engine.log["subject"]
-    of_trace = np.isin(kind, ABOUT_TRACES) & (subject == engine.edges[edge].association)
-    return engine.log[of_trace | (np.isin(kind, _ABOUT_EDGES) & (subject == edge))]
+    subject, trace = engine.log["subject"], engine.edges[edge].association
+    rows = engine.log[(subject == edge) | (subject == trace)]
+    of_trace = np.isin(rows["kind"], ABOUT_TRACES) & (rows["subject"] == trace)
+    return rows[of_trace | (np.isin(rows["kind"], _ABOUT_EDGES) & (rows["subject"] == edge))]
 
 
 def _latest_news(engine: Engine, edge: int, reading: Row, told: Table) -> list[str]:

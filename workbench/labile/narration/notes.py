@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from labile.narration import particles
-from labile.narration.phrases import count
+from labile.narration.phrases import count, some
 from labile.narration.sentences import compared
 from labile_core.edges.states import State
 from labile_core.memories.ledger import Breaker
@@ -12,6 +12,7 @@ from labile_core.notes import Note, Ranked, Topic
 from labile_core.units import say_duration
 
 LONGEST_QUOTE = 120
+MOST_GAPS = 6
 
 
 def said(text: str) -> str:
@@ -69,7 +70,7 @@ def _answered(note: Note) -> str:
     text = f"The answer is {said(results[0].text)}" if results else "Nothing comes to mind"
     text += "." if confidence is None or not results else f", with confidence {confidence:.2f}."
     text += " It is stale." * note.ranking.stale
-    return text + f" It says nothing of: {', '.join(gaps[:6])}." * bool(gaps and results)
+    return text + f" It says nothing of: {some(gaps, MOST_GAPS)}." * bool(gaps and results)
 
 
 def _kept_shut(note: Note) -> str:

@@ -10,10 +10,10 @@ def count(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 
 
-def some(examples: Sequence[object]) -> str:
+def some(examples: Sequence[object], most: int = _MOST_LISTED) -> str:
     """List the first few examples, and count the rest."""
-    listed = ", ".join(map(str, examples[:_MOST_LISTED]))
-    rest = len(examples) - _MOST_LISTED
+    listed = ", ".join(map(str, examples[:most]))
+    rest = len(examples) - most
     return f"{listed} and {rest:,} more" if rest > 0 else listed
 
 

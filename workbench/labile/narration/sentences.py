@@ -38,7 +38,7 @@ def trace_name(engine: Engine, index: int) -> str:
 
 
 def worth_telling(engine: Engine, rows: Table) -> Table:
-    """Leave out the rows that repeat another's news, or whose figures would all read 0.00."""
+    """Mark all rows but those that repeat another's news, or whose figures would read 0.00."""
     kind, a, b = rows["kind"], rows["a"], rows["b"]
     of_trace = np.isin(kind, ABOUT_TRACES)
     extinction = of_trace.copy()
@@ -48,7 +48,7 @@ def worth_telling(engine: Engine, rows: Table) -> Table:
     idle |= (kind == Kind.LEARNED) & (rows["d"] == 0) & (a - b < VISIBLE) & (rows["c"] <= 0)
     idle |= (kind == Kind.INTERFERED) & (b < VISIBLE)
     idle |= (kind == Kind.MEASURED) & (rows["detail"] == NONE)
-    return rows[~idle]
+    return ~idle
 
 
 def _attempt(engine: Engine, row: Row) -> str:

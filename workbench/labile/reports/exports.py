@@ -3,16 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
 import tomli_w
 
 from labile.bundled import VERSION
 from labile.lab import protocol, scripts
 from labile.lab.spreadsheet import as_text, csv_text
+from labile.runs import changes
 from labile.runs.courses import Courses
 from labile.runs.played import Ends, shared
-from labile.runs.recorder import recorded
-from labile.runs.recording import Recording
 from labile.runs.run import Run, joined
 from labile_core import parameters
 from labile_core.edges.states import State
@@ -78,21 +76,13 @@ def _lines(steps: Sequence[Step]) -> str:
 
 
 def as_csv(run: Run) -> str:
-    """Write a row for each sample of each sampled edge, in every branch."""
+    """Write a row for each sample of each edge that changed, in every branch."""
     return csv_text(COLUMNS, _rows(run))
 
 
 def _rows(run: Run) -> Iterator[tuple[object, ...]]:
-    tail = run.setup.seed, VERSION
-    for branch in recorded(run).branches:
-        assert branch.record
-        recording = Recording(branch.steps, branch.record)
-        for edge in recording.sampled():
-            names = [as_text(name) for name in (branch.name, *edge, branch.record.context)]
-            track = recording.track(edge)
-            states = np.full(len(track), State.STABLE)
-            for window in recording.windows(edge):
-                begin, close, end = np.searchsorted(track[:, 0], window[1:])
-                states[begin:close], states[close:end] = State.LABILE, State.RECONSOLIDATING
-            for (time, *figures), state in zip(track.tolist(), states.tolist(), strict=True):
-                yield *names, time / HOUR, str(State(state)), *figures, *tail
+    tail, states = (run.setup.seed, VERSION), {state.value: str(state) for state in State}
+    for branch, edge, context, samples in changes.tracks(run):
+        names = [as_text(name) for name in (branch, *edge, context)]
+        for time, state, strength, response in samples:
+            yield *names, time / HOUR, states[state], strength, response, *tail

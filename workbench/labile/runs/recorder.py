@@ -23,15 +23,17 @@ from labile_core.particles.system import Learner
 from labile_core.steps.conditioning import HOME
 from labile_core.tissue import NONE
 
-MOST_SAMPLED = 60
+SURELY_SAMPLED = 60  # Edges in each branch.
+USUAL_SAMPLES = 150_000  # In a run. Further edges are sampled while there is room.
 
 
 def recorded(run: Run) -> Run:
     """Give every branch a record. One that another revision made is kept as it is."""
     aids = replace(run.setup.aids or Aids(), asked=set())
     origin = replace(run.setup, aids=aids).engine()
+    room = USUAL_SAMPLES // len(run.branches)
     branches = tuple(
-        replace(branch, record=branch.record or _record(origin, branch.steps, run.view))
+        replace(branch, record=branch.record or _record(origin, branch.steps, run.view, room))
         for branch in run.branches
     )
     if not any(branch.record for branch in run.branches):  # Or some were not played just now.
@@ -39,11 +41,11 @@ def recorded(run: Run) -> Run:
     return replace(run, setup=replace(run.setup, aids=aids), branches=branches)
 
 
-def _record(origin: Engine, steps: Steps, view: View) -> Record:
+def _record(origin: Engine, steps: Steps, view: View, room: int) -> Record:
     course = Course(origin, view.context)
     course.become(steps)
     windows = course.windows_of(np.ones(len(course.end.edges), bool))
-    sampled = _worth_sampling(course, view, windows)
+    sampled = _worth_sampling(course, view, windows, room)
     course.follow(sampled, view.context)
     engine = course.end
     samples = []
@@ -86,14 +88,16 @@ def _memory_row(memory: Memory) -> rows.MemoryRow:
     return rows.MemoryRow(details.pop("id"), details.pop("text"), json.dumps(details))
 
 
-def _worth_sampling(course: Course, view: View, windows: list[Window]) -> list[int]:
-    """Choose what the plot showed, and then the edges that opened."""
+def _worth_sampling(course: Course, view: View, windows: list[Window], room: int) -> list[int]:
+    """Choose what the plot showed, and then the edges that opened, for `room` samples."""
     edges, selected = course.end.edges, course.row(view.edge) if view.edge else NONE
     chosen = list(range(min(ALWAYS_SAMPLED, len(edges))))
     if selected != NONE:
         siblings = (edges["source"] == edges[selected].source).nonzero()[0]
         chosen += [selected, *siblings[:ALWAYS_SAMPLED].tolist()]
-    return list(dict.fromkeys([*chosen, *(window.edge for window in windows)]))[:MOST_SAMPLED]
+    moments = len(course.track(course.end.ends(0))) if len(edges) else 1
+    most = max(SURELY_SAMPLED, room // moments)
+    return list(dict.fromkeys([*chosen, *(window.edge for window in windows)]))[:most]
 
 
 def _edge_rows(origin: Engine, end: Engine) -> list[rows.EdgeRow]:

@@ -57,12 +57,13 @@ class Recording(Played):
             for row, edge in enumerate(record.edges)
         }
         samples = np.array(record.samples, float).reshape(-1, 4)
-        edges = samples[:, 0].astype(int)
-        self._tracks = {edge: samples[edges == edge, 1:] for edge in np.unique(edges).tolist()}
+        samples = samples[np.argsort(samples[:, 0], kind="stable")]
+        edges, starts = np.unique(samples[:, 0].astype(int), return_index=True)
+        tracks = np.split(samples[:, 1:], starts)[1:]
+        self._tracks = dict(zip(edges.tolist(), tracks, strict=True))
 
-    def sampled(self) -> list[Ends]:
-        ends = self._ends[list(self._tracks)].tolist()
-        return [(self._nodes[cue], self._nodes[outcome]) for cue, outcome in ends]
+    def has_samples(self, edge: Ends) -> bool:
+        return self._row(edge) in self._tracks
 
     def snapshot(self, moment: Moment) -> Snapshot:
         edges, now, over = self._edges, moment.time, moment == self.last

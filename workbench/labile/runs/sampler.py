@@ -1,7 +1,7 @@
 """Samples of a few edges through a run. Sampling only reads, so it cannot change the run."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -20,20 +20,58 @@ MOST_JUMPS = 120
 _STEP, _TIME, _SPARE, _EDGES = range(4)  # Columns. Then come two for each edge.
 
 
+class Pauses:
+    """Chooses when a step stops to be looked at. The longer a run has grown, the less often."""
+
+    def __init__(self, horizon: int = 0):
+        self._horizon = horizon
+
+    def take(self, engine: Engine, step: Step, look: Callable[[Engine], object]) -> Done:
+        """Take a step, and look at the engine at each pause and at the end."""
+        began = engine.now
+
+        def pause(engine: Engine, moments: Table) -> int:
+            if not len(moments):
+                return NEVER
+            if engine.now > began:
+                pacing.breathe()
+                look(engine)
+            return self._next(step, engine.now, moments)
+
+        done = engine.apply(step, pause)
+        pacing.breathe()
+        look(engine)
+        return done
+
+    def spacing(self, end: int) -> int:
+        self._horizon = max(self._horizon, end)
+        return max(FINEST, self._horizon // SAMPLES_PER_RUN)
+
+    def _next(self, step: Step, now: int, moments: Table) -> int:
+        pause = now + self.spacing(int(moments[-1]))
+        if isinstance(step, Train | Present) and len(moments) <= MOST_JUMPS:
+            # Just before a trial and just after it, so that its jump is drawn upright.
+            trial = int(moments[min(moments.searchsorted(now, "right"), len(moments) - 1)])
+            pause = min(pause, max(trial - 1, now + 1))
+        return pause
+
+
 class Sampler:
     """Takes steps on an engine, and pauses them to sample. An edge that is yet to come has NaN."""
 
     def __init__(self, edges: Iterable[int], context: str, horizon: int = 0):
-        self.edges, self.context, self._horizon = np.array(sorted(set(edges))), context, horizon
+        self.edges, self.context = np.array(sorted(set(edges))), context
+        self._pauses = Pauses(horizon)
         self._rows = np.empty((256, _EDGES + 2 * len(self.edges)))
         self._readings = np.zeros(len(self.edges), readout.READING)
         self._count, self._thin_at = 0, 2 * SAMPLES_PER_RUN
-        self._place, self._began = -1, 0
+        self._place = -1
         self._step: Step = Wait(0)
 
     def copy(self) -> "Sampler":
         twin = copy.copy(self)
         twin._rows, twin._readings = self._rows.copy(), self._readings.copy()
+        twin._pauses = copy.copy(self._pauses)
         return twin
 
     def rows(self) -> Table:
@@ -54,13 +92,10 @@ class Sampler:
         self._count = int(np.searchsorted(self._rows[: self._count, _STEP], place))
 
     def take(self, engine: Engine, step: Step, place: int) -> Done:
-        self._place, self._step, self._began = place, step, engine.now
-        done = engine.apply(step, self._pause)
-        self.sample(engine)
-        return done
+        self._place, self._step = place, step
+        return self._pauses.take(engine, step, self.sample)
 
     def sample(self, engine: Engine) -> None:
-        pacing.breathe()
         if self._count == len(self._rows):
             self._rows = np.concatenate([self._rows, self._rows])
         row, width = self._rows[self._count], len(self.edges)
@@ -77,24 +112,8 @@ class Sampler:
         if self._count < self._thin_at:
             return
         rows = self._rows[: self._count]
-        slot = rows[:, _TIME] // self._spacing(int(rows[-1, _TIME]))
+        slot = rows[:, _TIME] // self._pauses.spacing(int(rows[-1, _TIME]))
         alike = (slot[:-1] == slot[1:]) & (rows[:-1, _STEP] == rows[1:, _STEP])
         kept = rows[~np.append(alike & (rows[:-1, _SPARE] == 1), False)]
         self._rows[: len(kept)], self._count = kept, len(kept)
         self._thin_at = self._count + SAMPLES_PER_RUN
-
-    def _spacing(self, end: int) -> int:
-        self._horizon = max(self._horizon, end)
-        return max(FINEST, self._horizon // SAMPLES_PER_RUN)
-
-    def _pause(self, engine: Engine, moments: Table) -> int:
-        if not len(moments):
-            return NEVER
-        if (now := engine.now) > self._began:
-            self.sample(engine)
-        pause = now + self._spacing(int(moments[-1]))
-        if isinstance(self._step, Train | Present) and len(moments) <= MOST_JUMPS:
-            # Just before a trial and just after it, so that its jump is drawn upright.
-            trial = int(moments[min(moments.searchsorted(now, "right"), len(moments) - 1)])
-            pause = min(pause, max(trial - 1, now + 1))
-        return pause

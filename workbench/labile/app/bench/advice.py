@@ -1,9 +1,10 @@
 """What the bench tells a newcomer: where the reminders have landed, and what to try next."""
 
 from labile.app.bench import frames, seeking
-from labile.app.bench.session import Session
+from labile.app.bench.session import MOST_COMPARED, Session
 from labile.narration.phrases import count
 from labile.narration.sentences import VISIBLE, compared
+from labile.runs.recording import Recording
 from labile.runs.run import Run, Setup
 from labile.scenarios import Scenario
 from labile_core import revision
@@ -76,10 +77,7 @@ def hint(session: Session, reading: Row, playing: bool) -> str:
     """Suggest the next thing to do."""
     scenario = session.scenario or OWN_RUN
     if record := session.record:
-        return (
-            f"Revision {record.revision} of the model made this branch, and you see it as it was "
-            f"recorded. This is revision {revision.REVISION}."
-        )
+        return _record_hint(session, record.revision)
     if session.rewound:
         return _rewound_hint(session, playing)
     if reading is None:
@@ -90,9 +88,22 @@ def hint(session: Session, reading: Row, playing: bool) -> str:
         return "The window has closed. Drugs and edits no longer reach the memory."
     if reading.fading > STILL_FADING:
         return "Stable again, but what was not saved is fading, most of all in sleep. Play on."
+    if len(session.run.others) > MOST_COMPARED:
+        return f"{MOST_COMPARED} of the other branches are dashed. The Branches tab compares any."
     if session.run.others:
         return "The other branches are dashed. The Branches tab lists what differs."
     return scenario.first_hint if reading.opened_at == NONE else scenario.last_hint
+
+
+def _record_hint(session: Session, made_by: int) -> str:
+    text = (
+        f"Revision {made_by} of the model made this branch, and you see it as it was recorded. "
+        f"This is revision {revision.REVISION}."
+    )
+    assert isinstance(session.played, Recording)
+    if session.selected is not None and not session.played.has_samples(session.ends):
+        text += " Of this edge, the record has only the first and the last strength."
+    return text
 
 
 def _rewound_hint(session: Session, playing: bool) -> str:

@@ -1,7 +1,7 @@
 """From a session to the plain data that the views draw."""
 
 from labile.app.bench.session import Session
-from labile.narration.log import Entry, event_entries, step_entry
+from labile.narration.log import Entry, last_event_entries, step_entry
 from labile.runs.record import Event
 from labile_core.drugs import DRUGS
 from labile_core.edges.states import Opening, State
@@ -14,7 +14,6 @@ from labile_core.units import say_duration
 from labile_views.inspector import Window
 
 LOG_ENTRIES = 80
-_LOG_ROWS_PER_STEP = 5000
 _STAGES = {Stage.AWAKE: "awake", Stage.SLOW_WAVE: "slow-wave sleep", Stage.REM: "REM sleep"}
 
 
@@ -58,17 +57,19 @@ def log_tail(session: Session) -> list[tuple[str, str, str]]:
         tail = [each for each in record.events if each.time <= session.moment.time]
     else:
         tail = [Event(each.time, each.style, each.text) for each in _entries(session.engine)]
-    return [(session.clock(time), text, style) for time, style, text in tail[-LOG_ENTRIES:]]
+    shown = [(session.clock(time), text, style) for time, style, text in tail[-LOG_ENTRIES:]]
+    if len(tail) > LOG_ENTRIES:
+        shown.insert(0, ("", f"Only the last {LOG_ENTRIES} lines are shown.", "cut"))
+    return shown
 
 
 def _entries(engine: Engine) -> list[Entry]:
+    """Tell the end of the run: more entries than are shown, if there are more."""
     tail: list[Entry] = []
     for done in reversed(engine.history):
-        rows = engine.log[done.rows.start : done.rows.stop][-_LOG_ROWS_PER_STEP:]
-        step = (
-            [] if isinstance(done.step, Wait) else [step_entry(done)]
-        )  # A wait speaks for itself.
-        tail[:0] = [*step, *event_entries(engine, rows, done.probes)]
-        if len(tail) >= LOG_ENTRIES:
+        tail[:0] = last_event_entries(engine, done, LOG_ENTRIES + 1)
+        if not isinstance(done.step, Wait):  # A wait speaks for itself.
+            tail.insert(0, step_entry(done))
+        if len(tail) > LOG_ENTRIES:
             break
     return tail

@@ -148,14 +148,16 @@ def _drift(sight: Sight) -> str:
         values = learner.engine.values | {"particle_types": switch}
         chart.line(enumerate(drift(tuple(values.items()))), style, f"types {switch}")
     steps = (done.step for done in learner.engine.history)
-    given = [step for step in steps if isinstance(step, Place) and step.verb == "constrain"][-4:]
+    given = [step for step in steps if isinstance(step, Place) and step.verb == "constrain"]
     rows = []
-    for step in given:
+    for step in given[-4:]:
         now = float(learner.field.values(np.array([step.point]))[0])
         label = f"{say_point(step.point)}, given as {step.weight:+.2f}"
         rows.append((label, now / (abs(step.weight) or 1), f"now {now:+.2f}"))
-    return chart.svg("Drift, with and without memory types") + exhibits.bars(
-        rows, "This brain's constraints"
+    return (
+        chart.svg("Drift, with and without memory types")
+        + exhibits.bars(rows, "This brain's constraints")
+        + exhibits.part(len(rows), len(given), "constraints, the latest")
     )
 
 

@@ -32,6 +32,7 @@ from labile_views.charts import Axis, Chart
 
 MOST_DOTS = 200
 MOST_ROWS = 7
+MOST_DISPUTES, MOST_RIVALS = 3, 4
 _SHARE = [0, 0.5, 1]
 _AGES = np.geomspace(HOUR / 4, 10 * YEAR, 240).tolist()
 _SPANS = {"1 h": HOUR, "1 day": DAY, "1 week": 7 * DAY, "1 month": 30 * DAY, "1 year": YEAR}
@@ -41,6 +42,10 @@ _ASK_FIRST = "Recall something, and its way through this system is shown here."
 
 def _recent(mind: Mind) -> list[Content]:
     return list(mind.store)[-MOST_DOTS:]
+
+
+def _recent_only(mind: Mind) -> str:
+    return exhibits.part(MOST_DOTS, len(mind.store), "memories, the newest")
 
 
 def _answer(mind: Mind) -> Content | None:
@@ -72,7 +77,9 @@ def _window(mind: Mind) -> str:
         malleability=reconsolidation.malleability_of(mind, content),
     )
     rows = [(each.text, each.weight, f"{each.weight:.0%}") for each in content.versions[-5:]]
-    return inspector.gauge(gauge) + exhibits.bars(rows, "The memory last touched, and its wordings")
+    figure = exhibits.bars(rows, "The memory last touched, and its wordings")
+    part = exhibits.part(len(rows), len(content.versions), "wordings, the latest")
+    return inspector.gauge(gauge) + figure + part
 
 
 def _tiers(mind: Mind) -> str:
@@ -80,7 +87,7 @@ def _tiers(mind: Mind) -> str:
     for tier in Tier:
         most = cortex.capacity(mind, tier)
         rows.append((str(tier), held[tier] / most, f"{held[tier]:,} of {most:,}"))
-    newest = list(reversed(_recent(mind)))
+    newest = list(mind.store)[::-1]
     texts = [(str(t), [c.text for c in newest if cortex.tier_of(mind, c.id) == t]) for t in Tier]
     return exhibits.bars(rows, "How full each tier is") + exhibits.lists(
         [x for x in texts if x[1]], 4
@@ -118,7 +125,7 @@ def _curves(mind: Mind) -> str:
         label = name + " (in use)" * (place == mind.p.decay)
         chart.line([(age, decay.retention(p, age, 0, 1)) for age in _AGES], f"s{place}", label)
     chart.dots(_retention_dots(mind), label="memories")
-    return chart.svg("The three curves of decay, and where each memory stands")
+    return chart.svg("The three curves of decay, and where each memory stands") + _recent_only(mind)
 
 
 def _spacing(mind: Mind) -> str:
@@ -127,11 +134,12 @@ def _spacing(mind: Mind) -> str:
         curve = [(age, decay.retention(mind.p, age, recalls, 1)) for age in _AGES]
         chart.line(curve, style, f"{recalls} recalls")
     chart.dots(_retention_dots(mind), label="memories")
-    return chart.svg("Decay after no, three and nine spaced recalls")
+    return chart.svg("Decay after no, three and nine spaced recalls") + _recent_only(mind)
 
 
 def _surprises(mind: Mind) -> str:
-    heard = [note for note in mind.engine.notes if note.topic == Topic.STORED][-MOST_DOTS:]
+    stored = [note for note in mind.engine.notes if note.topic == Topic.STORED]
+    heard = stored[-MOST_DOTS:]
     last, limit = max(len(heard), 10), mind.p.flashbulb_z
     top = math.ceil(2 * limit) + 2
     chart = Chart(
@@ -142,7 +150,8 @@ def _surprises(mind: Mind) -> str:
     for style, flashbulb in (("dot", 0), ("warm", 1)):
         chosen = (pair for pair in enumerate(heard, 1) if pair[1].figures[3] == flashbulb)
         chart.dots([(place, note.figures[2], note.texts[0]) for place, note in chosen], style)
-    return chart.svg("How surprising each sentence was")
+    part = exhibits.part(len(heard), len(stored), "sentences, the latest")
+    return chart.svg("How surprising each sentence was") + part
 
 
 def _feelings(mind: Mind) -> str:
@@ -156,26 +165,30 @@ def _feelings(mind: Mind) -> str:
     chart.line([(v, after_a_month(v)) for v in range(-128, 129, 4)], "s0", "unused for a month")
     dots = [(mind.store.header(c.id)["valence"], mind.trace(c.id), c.text) for c in _recent(mind)]
     chart.dots(dots, label="memories")
-    return chart.svg("Each memory's strength over its valence")
+    return chart.svg("Each memory's strength over its valence") + _recent_only(mind)
 
 
 def _neighbourhood(mind: Mind) -> str:
     if not (content := _answer(mind)):
         return exhibits.vacant(_ASK_FIRST)
     styles = {"Hebbian": "s0", "entity": "s1", "temporal": "s2"}
-    found = sorted(graphs.neighbours(mind, content.id), key=lambda link: -link[1])[:MOST_ROWS]
+    linked = sorted(graphs.neighbours(mind, content.id), key=lambda link: -link[1])
+    found = linked[:MOST_ROWS]
     rows = [
         (mind.store[n].text, kind, w, styles.get(kind.split()[0], "s3")) for n, w, kind in found
     ]
     near = dict.fromkeys([content.text, *(row[0] for row in rows)])
     typed = ["{} → {} → {}".format(*each) for each in map(wording.relation, near) if each]
-    return charts.fan(content.text, rows) + exhibits.lists([("Relations", typed)] * bool(typed))
+    part = exhibits.part(len(found), len(linked), "links, the strongest")
+    return (
+        charts.fan(content.text, rows) + part + exhibits.lists([("Relations", typed)] * bool(typed))
+    )
 
 
 def _directed(mind: Mind) -> list[tuple[str, float, str]]:
     return [
         (f"{each.text} → {mind.store[other].text}", link.weight, f"{link.weight:.2f}")
-        for each in _recent(mind)
+        for each in mind.store
         for other, link in links.read(mind, links.DIRECTED, each.id).items()
         if not link.inferred
     ]
@@ -203,27 +216,33 @@ def _tiring(mind: Mind) -> str:
     )
     rate = mind.p.habituation_rate
     chart.line([(n / 4, math.exp(-rate * n / 4)) for n in range(49)])
-    dots = [(-math.log(max(f, 1e-9)) / rate, f, text) for f, text in _habituated(mind)[:MOST_DOTS]]
+    dulled = _habituated(mind)
+    dots = [(-math.log(max(f, 1e-9)) / rate, f, text) for f, text in dulled[:MOST_DOTS]]
     chart.dots(dots, label="memories")
-    return chart.svg("The share of its score that a memory keeps after recent recalls")
+    part = exhibits.part(len(dots), len(dulled), "dulled memories, the most dulled")
+    return chart.svg("The share of its score that a memory keeps after recent recalls") + part
 
 
 def _suppressed(mind: Mind) -> str:
     left = {mind.store[n].text: until - mind.now for n, until in mind.ledger.suppressed.items()}
     longest = max([mind.p.suppression_s * SECOND, *left.values()])
     rows = [(text, span / longest, say_duration(span)) for text, span in left.items()]
-    return exhibits.bars(rows[:MOST_ROWS], "Suppressed, and for how long", "Nothing is suppressed.")
+    caption = "Suppressed, and for how long"
+    figure = exhibits.bars(rows[:MOST_ROWS], caption, "Nothing is suppressed.")
+    return figure + exhibits.part(MOST_ROWS, len(rows), "suppressed memories")
 
 
 def _disputes(mind: Mind) -> str:
-    latest = islice(reversed(mind.ledger.disputes.values()), 3)
-    standings = [[(mind.store[n].text, interference.standing(mind, n)) for n in d] for d in latest]
-    return "".join(
-        exhibits.bars(
-            [(text, x, f"{x:.2f}") for text, x in each[-4:]], "Rivals, and their standing"
-        )
-        for each in standings
-    ) or exhibits.vacant("No two memories contradict each other.")
+    disputes = mind.ledger.disputes
+    if not disputes:
+        return exhibits.vacant("No two memories contradict each other.")
+    figure = ""
+    for rivals in islice(reversed(disputes.values()), MOST_DISPUTES):
+        standings = [(mind.store[n].text, interference.standing(mind, n)) for n in rivals]
+        rows = [(text, standing, f"{standing:.2f}") for text, standing in standings[-MOST_RIVALS:]]
+        figure += exhibits.bars(rows, "Rivals, and their standing")
+        figure += exhibits.part(MOST_RIVALS, len(standings), "rivals, the latest")
+    return figure + exhibits.part(MOST_DISPUTES, len(disputes), "disputes, the latest")
 
 
 def _intentions(mind: Mind) -> str:
@@ -235,6 +254,7 @@ def _intentions(mind: Mind) -> str:
     ]
     done = [note.texts[0] for note in reversed(mind.engine.notes) if note.topic == Topic.REMINDED]
     figure = exhibits.bars(rows, "Waiting", "No intention is waiting.")
+    figure += exhibits.part(MOST_ROWS, len(mind.ledger.intentions), "intentions")
     return figure + exhibits.lists([("Came to mind", done)] * bool(done))
 
 

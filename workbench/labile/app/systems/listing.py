@@ -3,7 +3,7 @@
 from labile import recollections
 from labile.enums import State
 from labile.narration import notes
-from labile.narration.phrases import count
+from labile.narration.phrases import count, some
 from labile.recollections import Memory
 from labile.runs.record import Record
 from labile.runs.recording import memories_in
@@ -56,7 +56,7 @@ def _card(memory: Memory) -> memories.Card:
     return memories.Card(
         memory.text, str(memory.state), f"{memory.state} {left}" * (memory.state != State.STABLE),
         memory.strength, [fact for fact, holds in facts.items() if holds],
-        [(each.text, each.weight) for each in memory.history[-6:]], memory.sources,
+        [(each.text, each.weight) for each in memory.history], memory.sources,
     )  # fmt: skip
 
 
@@ -68,6 +68,6 @@ def last_recall(engine: Engine) -> str:
     verdict = f"{ranking.funnel[-1]:,} of {ranking.funnel[1]:,} matched."
     if ranking.results and ranking.confidence is not None:
         verdict += f" Confidence {ranking.confidence:.2f}." + " It is stale." * ranking.stale
-    verdict += f" Gaps: {', '.join(ranking.gaps[:6])}." * bool(ranking.gaps)
+    verdict += f" Gaps: {some(ranking.gaps, notes.MOST_GAPS)}." * bool(ranking.gaps)
     results = [(each, notes.arithmetic(each)) for each in ranking.results]
     return memories.ranking(note.texts[0], verdict, results)

@@ -1,6 +1,7 @@
 """What the Systems page says of a session, as markup for each of its parts."""
 
 from functools import cache
+from itertools import islice
 
 from labile import recollections
 from labile.app.bench import frames
@@ -91,7 +92,8 @@ def last_step(session: Session, key: str) -> str:
         )
         for _, note in recollections.noted(engine, topic, done=done)[-1:]:
             return f"This is the last of {count(step.times, what)}. {notes.told(note)}"
-    rows = engine.log[done.rows.start : done.rows.stop][-200:]
-    entries = log.event_entries(engine, rows, done.probes)
-    shown = entries[:3] if isinstance(step, Ask | Remember) else entries[-2:]
+    if isinstance(step, Ask | Remember):
+        shown = list(islice(log.event_entries(engine, done), 3))
+    else:
+        shown = log.last_event_entries(engine, done, 2)
     return " ".join(each.text for each in shown)

@@ -58,7 +58,7 @@ def load(mind: Mind) -> str:
         return exhibits.vacant(_NO_NIGHT)
     clock, limit = _clock(mind, stretches), mind.p.load_limit
     asked = [(t, note.figures[0]) for t, note in recollections.noted(mind.engine, Topic.RECALLED)]
-    peaks = [each for each in asked if each[0] >= clock.low - HOUR][-2000:]
+    peaks = [each for each in asked if each[0] >= clock.low - HOUR]
     times = np.array([time for time, _ in peaks])
     curve, evenly = [], np.linspace(clock.low, min(clock.high, mind.now), 300)
     for time in sorted({*evenly.tolist(), *times[-200:].tolist()}):
@@ -112,7 +112,9 @@ def _hypnogram(mind: Mind, stretches: Sequence[Stretch], height: int) -> str:
         (Topic.PROMOTED, 1.4, "cool", "promoted"),
         (Topic.PRUNED, 1.75, "ring", "pruned"),
     ):
-        done = _during(mind, stretches, topic)[:200]
-        chart.dots([(time, level, note.texts[0]) for time, note in done], style, label)
+        places: dict[int, tuple[float, float, str]] = {}  # Dots at one place would look like one.
+        for time, note in _during(mind, stretches, topic):
+            places.setdefault(round(chart.x(time)), (time, level, note.texts[0]))
+        chart.dots(places.values(), style, label)
     chart.bands(_tripped(mind, clock), "tripped", "breaker open")
     return chart.svg("The stages of the last sleep, and the work that was done in them")
