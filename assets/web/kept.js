@@ -2,7 +2,9 @@
 // another page and a restart of the server.
 const kept = (() => {
   const PREFIX = "labile-kept:"
-  const key = (name) => `${PREFIX}${document.documentElement.dataset.page}:${name}`
+  const SHARED = "shared:"  // A name that begins so has one value for all pages.
+  const own = `${PREFIX}${document.documentElement.dataset.page}:`
+  const key = (name) => (name.startsWith(SHARED) ? PREFIX : own) + name
   const keys = (start) => Object.keys(sessionStorage).filter((each) => each.startsWith(start))
   return {
     get: (name) => JSON.parse(sessionStorage.getItem(key(name))),
@@ -14,11 +16,22 @@ const kept = (() => {
         tell("This browser has no room to keep your last change. A reload would lose it.")
       }
     },
-    all: () => Object.fromEntries(keys(key("")).map(
-      (each) => [each.slice(key("").length), JSON.parse(sessionStorage.getItem(each))])),
+    all() {
+      const names = [
+        ...keys(own).map((each) => each.slice(own.length)),
+        ...keys(PREFIX + SHARED).map((each) => each.slice(PREFIX.length)),
+      ]
+      return Object.fromEntries(names.map((name) => [name, this.get(name)]))
+    },
     forget: (page) => keys(`${PREFIX}${page}:`).forEach((each) => sessionStorage.removeItem(each)),
   }
 })()
+
+// A tab that another has opened begins with a copy of that one's store, but is not that tab.
+if (window.opener && !sessionStorage.getItem("labile-opened")) {
+  sessionStorage.setItem("labile-opened", true)
+  kept.forget("shared")
+}
 
 // Say something that concerns the whole page, in a strip under the header, until it is dismissed.
 function tell(text) {

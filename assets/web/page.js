@@ -1,20 +1,47 @@
-// Tabs need no server, so they switch here.
-for (const chosen of document.querySelectorAll("[role=tab]")) {
-  chosen.addEventListener("click", () => {
-    for (const tab of chosen.parentElement.querySelectorAll("[role=tab]")) {
+// Tabs need no server, so they switch here. Those on the page itself come back as they were left.
+for (const list of document.querySelectorAll("[role=tablist]")) {
+  const tabs = [...list.querySelectorAll("[role=tab]")]
+  const panelOf = (tab) => tab.getAttribute("aria-controls")
+  const name = `tabs.${panelOf(tabs[0])}`
+  const choose = (chosen) => {
+    for (const tab of tabs) {
       tab.ariaSelected = tab === chosen
-      document.getElementById(tab.getAttribute("aria-controls")).hidden = tab !== chosen
+      document.getElementById(panelOf(tab)).hidden = tab !== chosen
     }
-  })
+  }
+  choose(tabs.find((tab) => panelOf(tab) == kept.get(name)) ?? tabs[0])
+  for (const tab of tabs) {
+    tab.addEventListener("click", () => {
+      choose(tab)
+      kept.set(name, panelOf(tab))
+    })
+  }
 }
 
 for (const toggle of document.querySelectorAll(".toggle")) {
+  const part = document.getElementById(toggle.getAttribute("aria-controls"))
+  const name = `shown.${part.id}`
+  const show = (shown) => {
+    toggle.ariaExpanded = shown
+    part.hidden = !shown
+  }
+  show(Boolean(kept.get(name)))
   toggle.addEventListener("click", () => {
-    const part = document.getElementById(toggle.getAttribute("aria-controls"))
-    toggle.ariaExpanded = part.hidden
-    part.hidden = !part.hidden
+    show(part.hidden)
+    kept.set(name, !part.hidden)
   })
 }
+
+// A button marked "once" does something that nobody means twice, so a double press counts as one.
+const DOUBLE_PRESS_MS = 500
+const lastPressed = new WeakMap()
+addEventListener("click", (click) => {
+  const button = click.composedPath().find((each) => each.classList?.contains("once"))
+  if (!button) return
+  const doubled = click.detail > 1 || click.timeStamp - lastPressed.get(button) < DOUBLE_PRESS_MS
+  lastPressed.set(button, click.timeStamp)
+  if (doubled) click.stopPropagation()
+}, {capture: true})
 
 // Only this browser knows which runs are its own.
 function listRuns() {
@@ -39,8 +66,9 @@ if (window.recent) {
     listRuns()
   }
   addEventListener("keydown", (key) => {
-    const typing = key.composedPath()[0].matches("input[type=text], textarea")
-    const letter = (key.ctrlKey || key.metaKey) && !typing && key.key.toLowerCase()
+    const typing = key.composedPath()[0].matches("textarea, input:not([type=range], [type=checkbox])")
+    const covered = document.querySelector("dialog:modal, main[inert]")
+    const letter = (key.ctrlKey || key.metaKey) && !typing && !covered && key.key.toLowerCase()
     if (letter != "z" && letter != "y") return
     key.preventDefault()
     const name = letter == "y" || key.shiftKey ? "Redo" : "Undo"

@@ -8,35 +8,6 @@ import param
 from panel.custom import JSComponent
 
 
-class Address(JSComponent):
-    """Keeps the tab's address at its run, and lists that run among this browser's own."""
-
-    query: Any = param.String(default=None, allow_None=True, doc="None until the run is known.")
-    page: Any = param.String(default="bench")
-    run: Any = param.Dict(default={}, doc="Its `query`, `title` and `about`, once it is kept.")
-
-    _esm = """
-    export function render({ model }) {
-      const locate = () => {
-        if (model.query === null) return
-        history.replaceState(null, "", location.pathname + (model.query && "?" + model.query))
-        sessionStorage.setItem(`labile-${model.page}`, model.query.replace(/(^|&)set=.*/, ""))
-      }
-      const list = () => {
-        if (!model.run.query) return
-        const others = JSON.parse(localStorage.getItem("labile-runs") ?? "[]")
-          .filter((run) => run.query != model.run.query)
-        const runs = [{...model.run, page: model.page, at: Date.now()}, ...others].slice(0, 50)
-        localStorage.setItem("labile-runs", JSON.stringify(runs))
-      }
-      model.on("query", locate)
-      model.on("run", list)
-      locate()
-      list()
-    }
-    """
-
-
 class PageState(JSComponent):
     """Sets data attributes on the page's main element, for its styles to go by."""
 
@@ -87,7 +58,8 @@ class LinkField(JSComponent):
       el.innerHTML = `<div><div class="link"><input class="bk-input" readonly>
         <button class="bk-btn"></button></div><p class="prose aside"></p></div>`
       const [all, field, copy, note] = el.querySelectorAll("div:has(p), input, button, p")
-      const local = /^(localhost|127\\.[\\d.]+|\\[::1\\])$/.test(location.hostname)
+      const local = /^((.+\\.)?localhost|127\\.[\\d.]+|0\\.0\\.0\\.0|\\[::1?\\])$/
+        .test(location.hostname)
       Object.assign(note, {textContent: model.if_local, hidden: !(local && model.if_local)})
       field.ariaLabel = model.label
       copy.ariaLabel = model.copy_label || null

@@ -109,27 +109,6 @@ class Clickable(JSComponent):
         self._on_click(str(data))
 
 
-class NavigationLinks(JSComponent):
-    """Gives the header's links a query. Those of pages with a run also lead back to the tab's."""
-
-    query: Any = param.String()
-
-    _esm = """
-    export function render({ model }) {
-      const links = document.querySelectorAll("nav a")
-      const apply = () => links.forEach((link) => {
-        const run = sessionStorage.getItem(`labile-${link.textContent.toLowerCase()}`)
-        link.search = [run, model.query].filter(Boolean).join("&")
-      })
-      model.on("query", apply)
-      for (const link of links) {
-        for (const use of ["pointerenter", "focus"]) link.addEventListener(use, apply)
-      }
-      apply()
-    }
-    """
-
-
 class TabOpener(JSComponent):
     """Lets the server open one of the page's tabs."""
 
@@ -141,18 +120,3 @@ class TabOpener(JSComponent):
 
     def open(self, tab: str) -> None:
         self._send_msg(tab)
-
-
-class Draft(JSComponent):
-    """Keeps a text in the browser's tab, so that a reload or a look at another page loses none."""
-
-    text: Any = param.String()
-    restore: Any = param.Boolean()
-    saved: Any = param.String(doc="What the tab held when the page loaded, if `restore` is set.")
-
-    _esm = """
-    export function render({ model }) {
-      if (model.restore) model.saved = sessionStorage.getItem("labile-draft") ?? ""
-      model.on("text", () => sessionStorage.setItem("labile-draft", model.text))
-    }
-    """

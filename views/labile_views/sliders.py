@@ -23,23 +23,23 @@ class ParameterSliders:
     ):
         """With `groups` of its own, a page opens them itself, and there is no menu."""
         self._on_change = on_change
-        self._values = dict(DEFAULTS)
+        self._values, self._fixed = dict(DEFAULTS), False
         self._widgets: dict[str, tuple[Any, Any]] = {}
         self._groups: dict[str, Any] = {}
         self._inputs = Inputs()
         self._members = groups or _declared_groups()
-        self._chooser = pn.widgets.Select(
+        self.chooser = pn.widgets.Select(
             label="Group", options=list(self._members), css_classes=["group", "bare"], **WIDE
         )
-        self._chooser.param.watch(lambda event: self.open(event.new), "value")
+        self.chooser.param.watch(lambda event: self.open(event.new), "value")
         self._reset_all = button("Reset all", on_click=self._reset_every)
-        self.layout = column(row(self._chooser, self._reset_all, visible=not groups), pn.Spacer())
+        self.layout = column(row(self.chooser, self._reset_all, visible=not groups), pn.Spacer())
         self.open(next(iter(self._members)))
 
-    def follow(self, values: Mapping[str, Value]) -> None:
+    def follow(self, values: Mapping[str, Value], *, fixed: bool = False) -> None:
         """Move the widgets to the brain's values, without reporting that as a change."""
-        if values != self._values:
-            self._values = dict(values)
+        if (values, fixed) != (self._values, self._fixed):
+            self._values, self._fixed = dict(values), fixed
             self._move_widgets()
 
     def _move_widgets(self) -> None:
@@ -49,8 +49,8 @@ class ParameterSliders:
                 self._inputs.set(widget, start=min(low, value), end=max(high, value))
             if _tidy(widget.value) != value:
                 self._inputs.set(widget, value=value)
-            reset.disabled = value == DEFAULTS[name]
-        self._reset_all.disabled = not changed(self._values)
+            widget.disabled, reset.disabled = self._fixed, self._fixed or value == DEFAULTS[name]
+        self._reset_all.disabled = self._fixed or not changed(self._values)
 
     def _reset_every(self, _: object) -> None:
         for name in changed(self._values):

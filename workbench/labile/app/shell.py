@@ -9,22 +9,31 @@ from urllib.parse import urlencode
 import panel as pn
 from bokeh.models import CustomJS
 
+from labile.app.kept import Kept
 from labile.app.trouble import alert_of
 from labile.bundled import ASSETS
 from labile_core import parameters
 from labile_core.errors import LabileError
-from labile_core.parameters import Value
-from labile_views.live import NavigationLinks, ThemeSwitch
+from labile_core.parameters import DECLARED, Value
+from labile_views.live import UNSEEN, WIDE, ThemeSwitch
 from labile_views.palette import DARK, LIGHT, Palette, page_css
+from labile_views.tab_state import Address, ParametersInForce
+
+ALL_DEFAULTS = (
+    "defaults"  # `set=defaults` says that the parameters not named are at their defaults.
+)
 
 
 def assignments(values: Mapping[str, Value]) -> list[tuple[str, str]]:
-    """Write, for an address, the values that differ from the defaults."""
-    return [("set", f"{name}={each}") for name, each in parameters.changed(values).items()]
+    """Write parameters' values for an address."""
+    return [("set", f"{name}={each}") for name, each in values.items()]
 
 
 class Query:
-    """What a page's address asks for. Its `set=NAME=VALUE`s go with the tab from page to page."""
+    """What a page's address asks for, and all that the page leaves with its tab.
+
+    That is its place (a run, a finding, a draft), the parameters in force, and the `kept` inputs.
+    """
 
     def __init__(self, arguments: Mapping[str, list[bytes]]):
         given = {
@@ -34,22 +43,50 @@ class Query:
             given.get(key, [""])[0]
             for key in ("run", "link", "scenario", "finding", "protocol", "id")
         )
-        self.system = given.get("system", [""])[0]
+        self.system, self.model, self.draft, self.start = (
+            given.get(key, [""])[0] for key in ("system", "model", "draft", "start")
+        )
         self.values: dict[str, Value] = {}
+        self.whole = False  # Whether a run's other parameters are to go back to their defaults.
         self.problem = ""
-        self.links = NavigationLinks()
+        sets = given.get("set", [])
         try:
-            self.values = dict(map(parameters.assigned, given.get("set", [])))
+            self.values = dict(parameters.assigned(each) for each in sets if each != ALL_DEFAULTS)
+            self.whole = ALL_DEFAULTS in sets
         except LabileError as error:
             self.problem = f"The parameters in this page's address were ignored. {error}"
-        self.carry(self.values)
+        self.kept, self.address = Kept(), Address(**UNSEEN)
+        self.on_clear: Callable[[list[str]], None] = lambda names: None
+        self.in_force = ParametersInForce(lambda names: self.on_clear(names), **WIDE)
+        self._carried: dict[str, Value] | None = None
+        if self.values:
+            self.address.parameters = urlencode(assignments(self.values))
 
-    def carry(self, values: Mapping[str, Value]) -> None:
-        """Make the header's links keep the values that differ from the defaults."""
-        self.links.query = urlencode(assignments(values))
+    def carry(self, values: Mapping[str, Value], *, of_run: bool = False) -> None:
+        """Show which parameters are in force, and take them along to other pages.
 
-    def text(self, joiner: str) -> str:
-        return joiner + self.links.query if self.links.query else ""
+        A page that was given none, and has changed none, leaves the tab's as they are. A run's
+        always count.
+        """
+        first, carried = self._carried is None, dict(values)
+        if carried == self._carried:
+            return
+        self._carried = carried
+        self.in_force.rows = [
+            [name, DECLARED[name].label, value if isinstance(value, str) else f"{value:g}"]
+            for name, value in carried.items()
+        ]
+        if carried or of_run or not first:
+            self.address.param.update(parameters=urlencode(assignments(carried)), changed=not first)
+
+    def locate(self, **place: str) -> None:
+        """Make the address name what a page without a run shows, and the parameters in force."""
+        self.address.query = self.text(**place)
+
+    def text(self, **place: str) -> str:
+        """Write the query of an address that has the parameters in force."""
+        named = [(key, value) for key, value in place.items() if value]
+        return urlencode([*named, *assignments(self._carried or {})])
 
 
 class Page(Protocol):
@@ -72,7 +109,13 @@ def framed(name: str, build: Callable[[Any, Query], Page]) -> Any:
     template = _Frame(_compiled(name))
     for variable, value in {"palette": page_css(), "page": name, "problem": query.problem}.items():
         template.add_variable(variable, value)
-    shared = {"theme": switch, "links": query.links, "alert": alert_of(document)}
+    shared = {
+        "theme": switch,
+        "address": query.address,
+        "in_force": query.in_force,
+        "kept": query.kept.view,
+        "alert": alert_of(document),
+    }
     for region, view in (page.regions() | shared).items():
         template.add_panel(region, view)
     return template

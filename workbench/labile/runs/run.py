@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
+from msgspec import UNSET, UnsetType
+
 from labile.runs.played import Ends, Moment
 from labile.runs.record import Record
 from labile_core import names
@@ -52,6 +54,16 @@ class Branch:
 
 
 @dataclass(frozen=True)
+class Preview:
+    """What a teacher sees that is not in the run. The journal has it only for followers."""
+
+    wait: int = 0  # How far "What if…?" has let the run go on.
+    reminder: str = ""  # The step whose edges are marked.
+    nearby: bool = False
+    note: str = ""
+
+
+@dataclass(frozen=True)
 class View:
     """What is being looked at."""
 
@@ -60,6 +72,7 @@ class View:
     cue: str | None = None
     edge: Ends | None = None
     context: str = HOME
+    preview: Preview | UnsetType = UNSET
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import panel as pn
 
 from labile.app.bench.rig import Work
 from labile.app.bench.session import Session
+from labile.app.kept import Kept
 from labile.runs import differences
 from labile.runs.run import Branch
 from labile_views import inspector
@@ -43,20 +44,21 @@ def comparison(session: Session, other: Branch) -> str:
 
 
 class Branches:
-    def __init__(self, session: Session, act: Callable[[Work], None]):
+    def __init__(self, session: Session, act: Callable[[Work], None], kept: Kept):
         self._session, self._act, self._inputs = session, act, Inputs()
         self.chooser = pn.widgets.Select(
             label="Branch", width=190, margin=0, visible=False, css_classes=["bare", "small"]
         )
         self._name = field("Name", css_classes=["inline"])
         self._other = pn.widgets.Select(label="against", css_classes=["inline"], **WIDE)
-        self._delete = button("Delete", on_click=lambda _: act(self._remove))
+        self._delete = button("Delete", "once", on_click=lambda _: act(self._remove))
         self._table, self._html = LiveHtml(**WIDE), ""
         self._against: str | None = None
         self.layout = column(row(self._name, self._other, self._delete), self._table)
         self._watch(self.chooser, lambda name: session.look(branch=name, moment=None))
         self._watch(self._name, lambda name: session.change(session.run.renamed(name)))
         self._watch(self._other, lambda _: None)
+        kept.widgets("branches", against=self._other)
 
     def prepare(self, hurried: bool) -> None:
         """Compare with the chosen branch. That rewinds it, which is too slow for every frame."""

@@ -7,6 +7,7 @@ import panel as pn
 from labile.app.bench.atlas import drawable
 from labile.app.bench.player import SPEEDS, USUAL_SPEED
 from labile.app.bench.session import Session
+from labile.app.kept import Kept
 from labile.scenarios import scenarios
 from labile_core import drugs, names
 from labile_core.names import Names
@@ -30,17 +31,18 @@ EXAMPLE = "remind tone\nwait 10min\nextinguish tone x18 in B"
 class Transport:
     """The scenario, and the passing of time."""
 
-    def __init__(self) -> None:
+    def __init__(self, kept: Kept) -> None:
         self._scenario = pn.widgets.Select(
             label="Scenario", width=180, margin=0, css_classes=["bare"]
         )
         self._inputs = Inputs()
-        self.reset = button("Reset")
+        self.reset = button("Reset", "once")
         self.play = button("Play", "play", width=88, margin=(0, 0, 0, 14))
         self.speed = pn.widgets.Select(
             label="Speed", options=SPEEDS, value=USUAL_SPEED, width=96, margin=0,
             css_classes=["bare"],
         )  # fmt: skip
+        kept.widgets("transport", speed=self.speed)
         self.next_event = button("Next event", margin=(0, 0, 0, 14))
         self.jumps = {button(label): span for label, span in JUMPS.items()}
         self.layout = row(
@@ -63,7 +65,7 @@ class Transport:
 class Actions:
     """The interventions, and the options that shape them."""
 
-    def __init__(self) -> None:
+    def __init__(self, kept: Kept) -> None:
         self._inputs = Inputs()
         self.remind = button("Remind", "primary", width=104, align="end")
         self.intensity = Slider(
@@ -105,6 +107,12 @@ class Actions:
             row(self.pairings, self.outcome, self.cues),
             self.habits,
         )
+        kept.widgets(
+            "actions", intensity=self.intensity, drug=self.drug, dose=self.dose,
+            new_strength=self.new_strength, duration=self.duration, every=self.every,
+            pairings=self.pairings, cues=self.cues, outcome=self.outcome, nap=self.nap,
+            habits=self.habits,
+        )  # fmt: skip
 
     def show(self, session: Session) -> None:
         contexts = list(dict.fromkeys([*CONTEXTS, session.context]))
@@ -149,12 +157,12 @@ class Actions:
 class Additions:
     """New nodes and associations, and steps typed as text."""
 
-    def __init__(self) -> None:
+    def __init__(self, kept: Kept) -> None:
         self.cue, self.outcome = field("Cue"), field("Outcome")
         self.strength, self.age = field("Strength", "0.8", width=64), field("Age", "1d", width=56)
         self.node, self.salience = field("Node"), field("Salience", "1", width=64)
-        self.add_edge = button("Add edge", align="end", width=86)
-        self.add_node = button("Add node", align="end", width=86)
+        self.add_edge = button("Add edge", "once", align="end", width=86)
+        self.add_node = button("Add node", "once", align="end", width=86)
         self.layout = column(
             row(self.cue, self.outcome, self.strength, self.age, self.add_edge),
             row(self.node, self.salience, self.add_node),
@@ -165,6 +173,10 @@ class Additions:
         )
         self.run = button("Run steps", align="end")
         self.typing = column(self.text, self.run)
+        kept.widgets(
+            "additions", cue=self.cue, outcome=self.outcome, strength=self.strength, age=self.age,
+            node=self.node, salience=self.salience, steps=self.text,
+        )  # fmt: skip
 
     def association(self) -> Associate:
         fields = (self.cue, self.outcome, self.strength, self.age)

@@ -3,10 +3,12 @@
 from collections import deque
 from collections.abc import MutableSequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from msgspec import UNSET
 
 from labile.app.bench.scribe import Scribe
-from labile.runs.run import Run
+from labile.runs.run import Preview, Run
 from labile.storage.journal import Entry, Journal
 from labile_core.errors import LabileError
 
@@ -26,6 +28,9 @@ class Home:
         return f"run={self.entry.key}" if self.entry else self.query or ""
 
 
+State = tuple[Run, Home]
+
+
 class Keeper:
     """Changes in a row with one `gesture`, such as a slider's or playback's, are undone as one."""
 
@@ -33,9 +38,10 @@ class Keeper:
         self._journal = journal
         self.notice = ""  # About the last change.
         self.scribe: Scribe | None = None  # While others may follow this tab, from run to run.
+        self._previewed = False  # Whether the journal may have a preview for them.
         self.resume(run, home)
-        self._past: deque[tuple[Run, Home]] = deque(maxlen=MOST_UNDONE)
-        self._future: list[tuple[Run, Home]] = []
+        self._past: deque[State] = deque(maxlen=MOST_UNDONE)
+        self._future: list[State] = []
         self._gesture: object = None
 
     @property
@@ -53,8 +59,38 @@ class Keeper:
 
     def resume(self, run: Run, home: Home) -> None:
         """Be at a run, and take up its broadcast if it has one."""
-        self.run, self.home, self.scribe = run, home, None
+        self.run, self.home, self.scribe = run.looking(preview=UNSET), home, None
+        self.arrived, self.arrived_at = (self.run, home), home.address
+        self._previewed = run.view.preview is not UNSET
         self.check_broadcast()
+
+    @property
+    def history(self) -> tuple[list[State], list[State]]:
+        """What Undo and Redo lead to, each with the nearest last."""
+        return list(self._past), list(self._future)
+
+    def extend_history(self, past: list[State], future: list[State]) -> None:
+        """Add what could be undone and redone before this session began."""
+        if not (self._past or self._future):
+            self._future = future
+        self._past = deque([*past, *self._past], maxlen=MOST_UNDONE)
+
+    def take_over_broadcast(self, key: str) -> None:
+        """Bring here the followers of the run with a key, which this tab has just left."""
+        if self._journal and (broadcast := self._journal.broadcast_of(key)):
+            if self.home.entry and self.home.entry.key == key:
+                return
+            self.scribe = Scribe(self._journal.path.parent, broadcast)
+            self._move(self.run, self.home)
+
+    def show_followers(self, preview: Preview) -> None:
+        """Let them see what is on the teacher's screen beside the run."""
+        shown = preview != Preview()
+        if self._journal and self.scribe and self.home.entry and (shown or self._previewed):
+            view = replace(self.run.view, preview=preview if shown else UNSET)
+            with suppress(LabileError):
+                self._journal.write_view(view, self.home.entry)
+            self._previewed = shown
 
     def check_broadcast(self) -> None:
         """Catch up with another tab on this run, which may have switched following on or off."""
@@ -113,9 +149,7 @@ class Keeper:
         if gesture == self._gesture:
             self.undo()
 
-    def _travel(
-        self, source: MutableSequence[tuple[Run, Home]], sink: MutableSequence[tuple[Run, Home]]
-    ) -> None:
+    def _travel(self, source: MutableSequence[State], sink: MutableSequence[State]) -> None:
         if source:
             left, (run, home), self.notice = (self.run, self.home), source[-1], ""
             (self._move if home is self.home else self._visit)(run, home)

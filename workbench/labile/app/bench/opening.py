@@ -75,7 +75,7 @@ class Opening:
             tick("Edges go both ways"),
         )
         self._preview, self._status = LiveHtml(**WIDE), LiveHtml(role="status", **WIDE)
-        self._load = button("Load the graph", "primary", on_click=self._load_graph)
+        self._load = button("Load the graph", "primary", "once", on_click=self._load_graph)
         self._columns = column(
             self._preview,
             row(self._cue, self._outcome, self._weight, self._sheet),

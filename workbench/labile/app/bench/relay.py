@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
+from msgspec import UNSET
+
 from labile import pacing
 from labile.app.background import THREADS
 from labile.app.bench.scene import Composer, Mood, Scene
@@ -15,12 +17,14 @@ from labile.app.systems import heat, listing
 from labile.narration import particles
 from labile.narration.phrases import count
 from labile.runs.played import Played
-from labile.runs.run import Run
+from labile.runs.run import Preview, Run, joined
 from labile.storage.broadcasts import EndedError, Listener
 from labile_core.engine import Engine
 from labile_core.errors import LabileError
 from labile_core.notes import Topic
+from labile_core.steps import parse
 from labile_core.steps.conditioning import Present, Train
+from labile_core.steps.passing import Wait
 from labile_views.field import FieldFrame
 
 _TALK = (Topic.STORED, Topic.BLENDED, Topic.EXTENDED, Topic.REPEATED, Topic.RECALLED)
@@ -75,14 +79,20 @@ class Camera:
         return self.picture
 
     def _compose(self, listener: Listener) -> Picture:
-        run, session, mood = listener.run, self._session, Mood()
+        preview, session = listener.run.view.preview or Preview(), self._session
+        run = shown = listener.run.looking(preview=UNSET)
+        if preview.wait:
+            steps = joined(run.branch.steps, [Wait(preview.wait)])
+            shown = replace(run.continued(steps), view=run.view)
+        mood = Mood(reminder=_reminder(preview.reminder), marking=bool(preview.reminder))
+        self._composer.atlas.nearby = preview.nearby
         if session and session.courses is listener.courses:
             played, before = session.played, session.moment.steps
-            session.preview(run)
+            session.preview(shown)
             if session.played is played and not session.record:
                 mood.cued = _last_cued(played, range(before, session.moment.steps))
         else:
-            session = self._session = Session(run, courses=listener.courses)
+            session = self._session = Session(shown, courses=listener.courses)
         scene, last = self._composer.compose(session, mood), self.picture.scene
         if last:  # A scene leaves out what has not changed, and a tab may have missed that.
             scene = replace(scene, markup=last.markup | scene.markup)
@@ -98,9 +108,14 @@ class Camera:
         resumed = listener.resumed_at
         start = f"a snapshot after {count(resumed, 'step')}" if resumed else "the start"
         source = f"Replayed from {start}, out of the teacher's journal."
+        caution = f"{preview.note} {listener.caution}".strip()
         return Picture(
-            run=run, scene=scene, caution=listener.caution, source=source, wordy=wordy, field=field
+            run=run, scene=scene, caution=caution, source=source, wordy=wordy, field=field
         )
+
+
+def _reminder(text: str) -> Present | None:
+    return next((step for _, step in parse(text) if isinstance(step, Present)), None)
 
 
 def _is_at_the_field(engine: Engine) -> bool:

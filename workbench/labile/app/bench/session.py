@@ -1,5 +1,6 @@
 """One tab's bench, without its widgets: a run, the moment in view, and what can be done there."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -19,7 +20,7 @@ from labile_core.edges.states import State
 from labile_core.engine import Engine
 from labile_core.errors import LabileError, RefusedError
 from labile_core.limits import Limits
-from labile_core.parameters import Value
+from labile_core.parameters import DEFAULTS, Value
 from labile_core.steps import on_line, parse
 from labile_core.steps.interventions import Set
 from labile_core.steps.passing import Wait
@@ -173,6 +174,10 @@ class Session:
             draft.apply(step)
         return draft.log[rows:]
 
+    def clear(self, names: Iterable[str]) -> None:
+        """Set some parameters back to their defaults."""
+        self.take(*(Set(name, DEFAULTS[name]) for name in names))
+
     def run_again(self) -> None:
         """Play a recorded branch's steps under the present model, as a new branch."""
         self.change(self.run.forked(f"{self.run.branch.name}, run again", self.run.branch.steps))
@@ -218,6 +223,11 @@ class Session:
     def let_follow(self, allowed: bool) -> None:
         """Begin a broadcast of this tab's view, or end it."""
         (self.keeper.begin_broadcast if allowed else self.keeper.end_broadcast)()
+        self._settle()
+
+    def take_over_broadcast(self, key: str) -> None:
+        """Bring here the followers of the run that this tab was last at."""
+        self.keeper.take_over_broadcast(key)
         self._settle()
 
     def preview(self, run: Run) -> None:

@@ -24,6 +24,10 @@ from labile_views.live import UNSEEN, WIDE, LiveHtml
 from labile_views.widgets import button, column, row
 
 Job = Callable[[], bytes]  # It runs in a thread, so it must not touch the session.
+_LOCAL = (
+    "This link works on this machine only. For anyone else, send the file, or put the address of "
+    "a Labile that they can reach in place of what comes before the “?”."
+)
 
 
 def link_to(run: Run) -> tuple[str, str]:
@@ -51,7 +55,7 @@ class Sharing:
         self._broadcast = Broadcast(session, turn)
         self.layout = column(self._door, self._downloads)
         self._link, self._about, self._cohort, self._status = (
-            LinkField(**WIDE),
+            LinkField(if_local=_LOCAL, **WIDE),
             LiveHtml(**WIDE),
             LiveHtml(**WIDE),
             LiveHtml(role="status", **WIDE),

@@ -26,7 +26,8 @@ _SHIFTS = sorted({shift for size, limit in _LADDER for shift in range(0, limit +
 
 class Supposition:
     def __init__(self, session: Session):
-        self._session, self.ran_on = session, False
+        self._session = session
+        self.ran_on = 0  # By how long, for the outcome to show.
         if not isinstance(played := session.played, Course):
             raise LabileError(ONLY_A_RECORD)
         # Only what acts on the brain needs time to show. A test does not.
@@ -39,7 +40,7 @@ class Supposition:
         self._before = self._run = session.run
         if (missing := due - played.last.time) > HOUR and due <= BOUNDS.limits.years * YEAR:
             self._run = session.run.continued(joined(played.steps, [Wait(missing)]))
-            self.ran_on = True
+            self.ran_on = missing
         session.preview(self._run.looking(moment=None))
         assert isinstance(session.played, Course)
         self.changes, self.outcome = WhatIf(session.played.copy()), Rewritten("", (), {})

@@ -9,6 +9,7 @@ import panel as pn
 from labile.app.bench.branches import comparison
 from labile.app.bench.session import Session
 from labile.app.bench.supposing import Supposition
+from labile.runs.run import Preview
 from labile.runs.whatif import say_shift
 from labile_core.steps.interventions import Give
 from labile_views import inspector
@@ -56,6 +57,14 @@ class WhatIfPanel:
         first = self._supposition.first.name
         return f"The solid line and the graph show the other future. “{first}” is dashed."
 
+    def for_followers(self) -> Preview:
+        """Return what it shows. Until something is changed, the journal has none of that."""
+        if not self._supposition:
+            return Preview()
+        if self.caption:
+            return Preview(note=self.caption)
+        return Preview(wait=self._supposition.ran_on, note="The teacher is asking “What if…?”")
+
     def open(self) -> None:
         self._supposition = Supposition(self._session)
 
@@ -72,9 +81,10 @@ class WhatIfPanel:
             self._html = comparison(self._session, supposition.first)
             return
         end = self._session.clock(supposition.changes.first.last.time)
-        ran_on = [f"The run has gone on to {end}, so that its outcome shows."] * supposition.ran_on
-        invitation = "Change something, and the other future is drawn beside this one."
-        self._html = inspector.sentences([invitation, *ran_on], "why")
+        said = ["Change something, and the other future is drawn beside this one."]
+        if supposition.ran_on:
+            said.append(f"The run has gone on to {end}, so that its outcome shows.")
+        self._html = inspector.sentences(said, "why")
 
     def show(self, error: str) -> None:
         supposition, listed, self._listed = self._supposition, self._listed, self._supposition

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from labile.app.bench import advice, arrival, controls, seeking
 from labile.app.bench.branches import Branches
 from labile.app.bench.filing import Filing
+from labile.app.bench.place import RunPlace
 from labile.app.bench.player import USUAL_SPEED
 from labile.app.bench.rig import Rig, Work
 from labile.app.bench.session import Session
 from labile.app.bench.whatif import WhatIfPanel
 from labile.app.shell import Query
 from labile.runs.courses import Courses
-from labile.runs.run import Run
+from labile.runs.run import Preview, Run
 from labile.storage.journal import Journal
 from labile_core.errors import LabileError
 from labile_core.parameters import Value
@@ -30,18 +32,23 @@ class Bench(Rig):
     def __init__(self, document: Any, query: Query, journal: Journal):
         run, home = arrival.fresh(None, query.values)
         super().__init__(document, Session(run, journal, home), ("hint", "log", "timings"))
-        session, self._query = self.session, query
-        self.transport, self.actions = controls.Transport(), controls.Actions()
-        self.additions, self.finder = controls.Additions(), controls.Finder()
+        session, kept = self.session, query.kept
+        self.transport, self.actions = controls.Transport(kept), controls.Actions(kept)
+        self.additions, self.finder = controls.Additions(kept), controls.Finder()
         self.sliders = ParameterSliders(self._set_value)
-        self.branches = Branches(session, self.act)
+        self.branches = Branches(session, self.act, kept)
         self.whatif = WhatIfPanel(session, self.look)
-        self.filing = Filing(document, "bench", session, partial(self.turn, pause=True), self.open)
+        self.filing = Filing(document, session, partial(self.turn, pause=True), self.open)
+        self.place = RunPlace(document, query, session, journal, self.turn)
+        self._kept = kept
         self.undo, self.redo = button("Undo", "small"), button("Redo", "small")
         self.ask, self._moves = button("What if…?", "small", "move"), snug_row()
         self._opened_one = False  # Whether this turn's step has opened an edge.
         self._connect()
-        self.turn(lambda: setattr(self.mood, "notice", arrival.arrive(session, query, journal)))
+        query.on_clear = lambda names: self.act(partial(session.clear, names))
+        kept.widgets("parameters", group=self.sliders.chooser)
+        kept.on_restore("nearby", bool, self._show_nearby)
+        self.turn(lambda: setattr(self.mood, "notice", self.place.arrive()))
 
     def regions(self) -> dict[str, Any]:
         widgets = {
@@ -56,7 +63,8 @@ class Bench(Rig):
             "finder": self.finder.layout,
             "history": snug_row(self.branches.chooser, self.undo, self.redo, self.ask),
         }
-        return super().regions() | self.whatif.regions() | self.filing.regions() | widgets
+        parts = self.whatif.regions() | self.filing.regions() | self.place.regions()
+        return super().regions() | parts | widgets
 
     def act(
         self, work: Work, *, pause: bool = False, marking: bool = False, kind: object = None
@@ -92,6 +100,15 @@ class Bench(Rig):
         self.whatif.prepare()
         self.mood.notice = self.whatif.caption or self.mood.notice or self.session.keeper.notice
         self.branches.prepare(self.mood.playing or self.whatif.is_open)
+        self.place.prepare(self.mood.playing)
+        self.session.keeper.show_followers(self._preview())
+
+    def _preview(self) -> Preview:
+        preview = replace(self.whatif.for_followers(), nearby=self.composer.atlas.nearby)
+        if self.mood.marking and (reminder := self.mood.reminder):
+            note = preview.note or "Yellow marks what the teacher's reminder would open."
+            return replace(preview, reminder=reminder.text(), note=note)
+        return preview
 
     def show(self) -> None:
         session, keeper, values = self.session, self.session.keeper, self.session.values
@@ -101,10 +118,10 @@ class Bench(Rig):
         self.finder.show(session, self.composer.atlas.nearby)
         self.sliders.follow(values)
         self.branches.show()
-        self.filing.show(self.player.playing)
+        self.filing.show()
+        self.place.show(self.player.playing)
         self.whatif.show(self.mood.error)
         self.undo.disabled, self.redo.disabled = not keeper.can_undo, not keeper.can_redo
-        self._query.carry(values)
         self._show_moves()
 
     def _show_moves(self) -> None:
@@ -114,7 +131,7 @@ class Bench(Rig):
         moves = {"Run again": session.run_again} if session.record else moves
         if list(moves) != [each.label for each in self._moves]:
             self._moves[:] = [
-                button(label, "move", on_click=lambda _, work=work: self.act(work))
+                button(label, "move", "once", on_click=lambda _, work=work: self.act(work))
                 for label, work in moves.items()
             ]
 
@@ -147,12 +164,10 @@ class Bench(Rig):
             each.on_click(lambda _, work=work, pause=each in pausing: self.act(work, pause=pause))
         transport.play.on_click(lambda _: self._play())
         transport.on_scenario(self._choose)
-        actions.intensity.param.watch(
-            lambda _: self.act(lambda: None, marking=True, kind="intensity"), "value"
-        )
+        actions.intensity.param.watch(lambda _: self._mark_reminder(), "value")
         actions.on_context(lambda name: self.look(partial(session.look, context=name)))
         self.finder.fit.on_click(lambda _: self.display.graph.show_all())
-        self.finder.scope.on_click(lambda _: self._switch_scope())
+        self.finder.scope.on_click(lambda _: self._show_nearby(not self.composer.atlas.nearby))
         self.finder.name.param.watch(lambda event: self._find(event.new), "value")
 
     def _play(self) -> None:
@@ -185,8 +200,15 @@ class Bench(Rig):
         if name.strip():
             self.look(lambda: self.session.select_node(controls.node_called(self.session, name)))
 
-    def _switch_scope(self) -> None:
-        self.composer.atlas.nearby = not self.composer.atlas.nearby
+    def _mark_reminder(self) -> None:
+        if self._kept.restoring:
+            self.turn()  # The forecast follows, and the notice of arrival stays.
+        else:
+            self.act(lambda: None, marking=True, kind="intensity")
+
+    def _show_nearby(self, nearby: bool) -> None:
+        self.composer.atlas.nearby = nearby
+        self._kept.put("nearby", nearby)
         self.turn(then=self.display.graph.show_all)
 
     def _set_value(self, name: str, value: Value) -> None:

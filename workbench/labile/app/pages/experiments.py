@@ -1,7 +1,8 @@
 """The Experiments page: edit a protocol, see its timelines, run it, and take the results away."""
 
 import io
-from collections.abc import Callable, Mapping
+import zlib
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,35 +11,47 @@ import panel as pn
 
 from labile.app import watching
 from labile.app.background import SupersededError, Worker
+from labile.app.editor import Editor
 from labile.app.plots import Plots
 from labile.app.shell import Query
+from labile.app.trouble import alert_of
 from labile.app.turns import Turn, Turns
-from labile.bundled import ASSETS
 from labile.files import slug
 from labile.lab import experiment, models, protocol
-from labile.lab.catalogue import catalogue
 from labile.lab.experiment import Budget, Results
 from labile.lab.protocol import Protocol
 from labile.lab.verdicts import judge
 from labile.reports import parts, text
 from labile.reports.document import html as document_html
-from labile.storage import links
-from labile_core.errors import LabileError
+from labile_core.errors import LabileError, unknown
 from labile_core.parameters import Value
 from labile_views import tables
-from labile_views.live import UNSEEN, WIDE, Draft, LiveHtml, TabOpener
+from labile_views.live import UNSEEN, WIDE, LiveHtml, TabOpener
 from labile_views.palette import DARK, Palette
 from labile_views.widgets import button, column, row
 
 # A few seconds of one core, and results that a browser can hold.
 BUDGET = Budget(measurements=300_000, effort=300_000_000)
-SCRATCH = "scratch"
+_RAN = "ran"  # The checksum of the question whose results were on the page.
+
+
+class Question(NamedTuple):
+    """All that a result depends on."""
+
+    text: str
+    model: str
+    values: Mapping[str, Value]  # The parameters in force.
+
+    @property
+    def checksum(self) -> int:
+        return zlib.crc32(repr((self.text, self.model, sorted(self.values.items()))).encode())
 
 
 class Reading(NamedTuple):
     """A protocol that can be run."""
 
-    source: tuple[str, str]  # The editor's text, and the model.
+    question: Question
+    own: Mapping[str, Value]  # Its [parameters], as written.
     protocol: Protocol
     about: str
     timelines: str
@@ -48,100 +61,111 @@ class Experiments:
     """One tab's editor and its latest results."""
 
     def __init__(self, document: Any, query: Query):
-        self._query, self._worker = query, Worker(document)
+        self._query, self._worker, alert = query, Worker(document), alert_of(document)
         self._turns, self._figures = Turns(document, self._show_busy), Plots(document, self._place)
+        self._values = dict(query.values)
         self._results: Results | None = None
-        self._ran, self._stale = ("", ""), LiveHtml(**WIDE)
+        self._ran: Question | None = None
+        self._run_again: int | None = None  # The question to run as soon as it has been read.
+        self._last_read: tuple[str, Mapping[str, Value]] = "", {}  # A draft's key and parameters.
 
-        starts = {"From scratch": SCRATCH}
-        starts |= {
-            f"{each.number}  {each.protocol.title}": each.id for each in catalogue().values()
-        }
-        first = query.finding if query.finding in catalogue() else SCRATCH
-        self._start = pn.widgets.Select(label="Start from", options=starts, value=first, **WIDE)
+        self._editor = Editor(query, self._check, alert.show)
+        if query.model and query.model not in models.models():
+            alert.show(f"{unknown('model', query.model, models.models())} Labile is chosen.")
         self._model = pn.widgets.Select(
             label="Model", options={each.title: name for name, each in models.models().items()},
-            width=150, margin=0,
+            value=query.model if query.model in models.models() else models.OWN, width=150,
+            margin=0,
         )  # fmt: skip
         self._run = button("Run", "primary", width=90, align="end", on_click=self._press_run)
-        self._editor = pn.widgets.CodeEditor(
-            value=_text_of(first), language="toml", theme="github_light_default", margin=0,
-            sizing_mode="stretch_both", print_margin=False, css_classes=["editor"],
-        )  # fmt: skip
-        self._drafts: dict[str, str] = {}
         self._status, self._timelines = LiveHtml(role="status", **WIDE), LiveHtml(**WIDE)
         self._heading, self._tables, self._plots = LiveHtml(**WIDE), LiveHtml(**WIDE), column()
-        self._tabs, self._draft = (
-            TabOpener(**UNSEEN),
-            Draft(restore=not (query.finding or query.protocol), **UNSEEN),
-        )
+        self._stale, self._overruled = LiveHtml(**WIDE), LiveHtml(**WIDE)
+        self._tabs = TabOpener(**UNSEEN)
+        # Excel needs the byte-order mark to read a CSV as Unicode.
         self._downloads = [
-            _download("CSV", "results.csv", self._export(document, experiment.csv_text)),
-            _download("Report", "report.html", self._export(document, document_html)),
+            _download(
+                "CSV", "results.csv", self._export(document, experiment.csv_text, "utf-8-sig")
+            ),
+            _download("Report", "report.html", self._export(document, document_html, "utf-8")),
         ]
         self._save = _download(
-            "Protocol", "protocol.toml", lambda: io.BytesIO(self._editor.value.encode())
+            "Protocol", "protocol.toml", lambda: io.BytesIO(self._editor.code.value.encode())
         )
         self._save.disabled = False
 
-        self._start.param.watch(self._start_from, "value")
         self._model.param.watch(lambda _: self._check(), "value")
-        self._editor.param.watch(lambda _: self._check(), "value")
-        self._draft.param.watch(lambda event: self._editor.param.update(value=event.new), "saved")
+        self._editor.code.param.watch(lambda _: self._check(), "value")
+        query.on_clear = self._clear
+        query.kept.on_restore(_RAN, int, self._bring_back_results)
         self._heading.html = tables.paragraph("Press Run, and the results appear here.", "aside")
         self._check()
-        if query.protocol:
-            try:
-                self._editor.value = links.unpacked(query.protocol).decode(errors="replace")
-            except LabileError as error:
-                # In turn, so that it comes after what is said of the first text.
-                failure = error
-                self._turns.take(Turn(lambda: failure, self._show_error, None))
 
     def regions(self) -> dict[str, Any]:
+        editor = self._editor
         return {
-            "choices": row(self._start, self._model, self._run),
-            "editor": self._editor,
-            "status": column(self._status, self._tabs, self._draft),
+            "choices": column(row(editor.start, self._model, self._run), editor.drafts_row),
+            "editor": editor.code,
+            "status": column(self._overruled, self._status, self._tabs, editor.store),
             "timelines": self._timelines,
             "results": column(self._stale, self._heading, self._plots, self._tables),
             "downloads": pn.Row(*self._downloads, self._save, css_classes=["spaced"], margin=0),
         }
 
     def set_palette(self, palette: Palette) -> None:
-        self._editor.theme = "github_dark" if palette == DARK else "github_light_default"
+        self._editor.code.theme = "github_dark" if palette == DARK else "github_light_default"
         self._figures.set_palette(palette)
 
-    def _start_from(self, event: Any) -> None:
-        """Open another starting point. What was typed into the last is there on coming back."""
-        self._drafts[event.old] = self._editor.value
-        self._editor.value = self._drafts.get(event.new) or _text_of(event.new)
-        self._tabs.open("timelines")
+    @property
+    def _question(self) -> Question:
+        model = self._model.value
+        return Question(self._editor.code.value, model, self._values if model == models.OWN else {})
 
-    def _check(self, then: Callable[[Reading], None] | None = None) -> None:
+    def _locate(self) -> None:
+        model = "" if self._model.value == models.OWN else self._model.value
+        self._query.carry(self._values)
+        self._query.locate(**self._editor.place, model=model)
+
+    def _clear(self, names: Collection[str]) -> None:
+        self._values = {name: each for name, each in self._values.items() if name not in names}
+        self._check()
+
+    def _bring_back_results(self, checksum: int) -> None:
+        """Results follow from their question, so they are worked out again and not stored."""
+        self._run_again = checksum
+        self._check()
+
+    def _check(self, run: bool = False) -> None:
         """Read the editor's text. Show its timelines, or mark its error."""
-        written, model = self._editor.value, self._model.value
-        self._draft.text = written
+        self._locate()
         self._show_if_stale()
+        show = partial(self._show_reading, self._editor.shown_key, run)
+        self._turns.take(Turn(partial(_read, self._question), show, "run" if run else "check"))
 
-        def show(found: Reading | LabileError) -> None:
-            if isinstance(found, LabileError):
-                self._show_error(found)
-                return
-            self._editor.annotations, self._timelines.html = [], found.timelines
-            self._status.html = tables.paragraph(f"Ready: {found.about}.", "aside")
-            if then:
-                then(found)
-
-        work = partial(_read, (written, model), self._query.values | models.values_of(model))
-        self._turns.take(Turn(work, show, kind="run" if then else "check"))
+    def _show_reading(self, key: str, run: bool, found: Reading | LabileError) -> None:
+        if isinstance(found, LabileError):
+            self._show_error(found)
+            return
+        # Writing a value into the protocol is a later choice than the one in force, so it wins.
+        (last_key, before), self._last_read = self._last_read, (key, found.own)
+        written = {name for name, value in found.own.items() if before.get(name) != value}
+        if key and key == last_key and written & self._values.keys():
+            self._values = {n: each for n, each in self._values.items() if n not in written}
+            self._check(run)
+            return
+        self._editor.code.annotations, self._timelines.html = [], found.timelines
+        self._status.html = tables.paragraph(f"Ready: {found.about}.", "aside")
+        self._overruled.html = tables.paragraph(_overruled(found, self._values), "contested")
+        if run or self._run_again == found.question.checksum:
+            self._run_again = None
+            pn.state.execute(partial(self._run_protocol, found, asked=run))
 
     def _show_busy(self, busy: bool) -> None:
         if busy:
             self._status.html = tables.paragraph("Reading…", "aside")
 
     def _show_if_stale(self) -> None:
-        stale = self._results and self._ran != (self._editor.value, self._model.value)
+        stale = self._ran and self._ran != self._question
         warning = "These results are from before your last change. Press Run."
         self._stale.html = tables.paragraph(warning if stale else "", "contested")
 
@@ -151,13 +175,13 @@ class Experiments:
             if error.line
             else []
         )
-        self._editor.annotations = marks
+        self._editor.code.annotations = marks
         self._status.html = tables.paragraph(str(error), "error")
 
     def _press_run(self, _: object) -> None:
-        self._check(lambda reading: pn.state.execute(partial(self._run_protocol, reading)))
+        self._check(run=True)
 
-    async def _run_protocol(self, reading: Reading) -> None:
+    async def _run_protocol(self, reading: Reading, asked: bool) -> None:
         checked = reading.protocol
         finished, total = [0], checked.subjects * len(checked.groups)
 
@@ -180,50 +204,65 @@ class Experiments:
                 self._show_error(error)
                 return
             await self._figures.show(results, partial(self._show_results, reading, results, html))
+            if asked:
+                self._tabs.open("results")
 
     def _show_results(self, reading: Reading, results: Results, html: str) -> None:
-        title, self._results, self._ran = reading.protocol.title, results, reading.source
+        title, self._results, self._ran = reading.protocol.title, results, reading.question
+        self._query.kept.put(_RAN, reading.question.checksum)
         self._show_if_stale()
         self._heading.html = tables.heading(title) + tables.paragraph(reading.about, "aside")
         self._tables.html = html
-        self._tabs.open("results")
         self._status.html = tables.paragraph(f"Done: {reading.about}.", "aside")
         stem = slug(title)[:60] or "results"
+        if reading.protocol.model != models.OWN:
+            stem += f"-{reading.protocol.model}"
         for download, ending in zip(self._downloads, (".csv", ".html"), strict=True):
             download.param.update(disabled=False, filename=stem + ending)
 
     def _place(self, panes: list[Any]) -> None:
         self._plots[:] = panes
 
-    def _export(self, document: Any, write: Callable[[Results], str]) -> Callable[[], Any]:
+    def _export(
+        self, document: Any, write: Callable[[Results], str], encoding: str
+    ) -> Callable[[], Any]:
         worker = Worker(document)
 
         async def export() -> io.BytesIO:
             results = self._results
             return io.BytesIO(
-                await worker.run(lambda _: write(results).encode()) if results else b""
+                await worker.run(lambda _: write(results).encode(encoding)) if results else b""
             )
 
         return export
 
 
-def _read(source: tuple[str, str], values: Mapping[str, Value]) -> Reading | LabileError:
-    written, model = source
+def _read(question: Question) -> Reading | LabileError:
     try:
-        checked = protocol.read(written).changed(values=values)
+        written = protocol.read(question.text)
+        checked = written.changed(values=question.values).under(question.model)
         experiment.check_size(checked, BUDGET)
     except LabileError as error:
         return error
-    about = text.describe(checked, leave_out=models.values_of(model))
+    about = text.describe(checked)
+    if question.model == models.OWN:
+        about += f", {models.models()[models.OWN].title}"
     timelines = parts.timelines(checked, watching.link)
-    return Reading(source, checked, f"{about}, {models.models()[model].title}", timelines)
+    return Reading(question, written.parameters, checked, about, timelines)
 
 
-def _text_of(start: str) -> str:
-    """Return a starting point's protocol, without what only the catalogue needs."""
-    if start == SCRATCH:
-        return (ASSETS / "protocols" / "first-experiment.toml").read_text("utf-8")
-    return catalogue()[start].protocol.text.split("\n[finding]")[0]
+def _overruled(reading: Reading, in_force: Mapping[str, Value]) -> str:
+    """Say where the run will not use a value that the page shows."""
+    used, rival = reading.protocol.parameters, reading.protocol.model != models.OWN
+    cause = "The rival model fixes" if rival else "The parameters in force set"
+    said = [
+        f"{cause} {name} = {used[name]}, in place of the protocol's {value}."
+        for name, value in reading.own.items()
+        if used[name] != value
+    ]
+    if rival and in_force:
+        said.append("The parameters in force are Labile's, and a rival does not use them.")
+    return " ".join(said)
 
 
 def _download(label: str, filename: str, content: Callable[[], Any]) -> Any:

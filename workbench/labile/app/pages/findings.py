@@ -1,7 +1,7 @@
 """The Findings page: the catalogue, judged at the tab's own parameters, beside two rivals."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -13,11 +13,13 @@ from labile.app.background import SupersededError, Worker
 from labile.app.plots import Plots
 from labile.app.scoring import Verdicts
 from labile.app.shell import Query
+from labile.app.trouble import alert_of
 from labile.lab import models
 from labile.lab.catalogue import Finding, catalogue
 from labile.lab.experiment import protocol_of
 from labile.lab.findings import Outcome, evaluate
 from labile.reports import parts, text
+from labile_core.errors import unknown
 from labile_core.parameters import DEFAULTS, Value, changed
 from labile_views import tables
 from labile_views.live import WIDE, Clickable, LiveHtml
@@ -41,8 +43,8 @@ class Findings:
     def __init__(self, document: Any, query: Query):
         self._query, self._figures = query, Plots(document, self._place)
         self._values = {**DEFAULTS, **query.values}
-        self._selected = query.finding if query.finding in catalogue() else next(iter(catalogue()))
-        self._model = models.OWN
+        self._selected = _chosen(document, "finding", query.finding, catalogue())
+        self._model = _chosen(document, "model", query.model, models.models())
         self._verdicts: dict[str, Verdicts] = {name: {} for name in models.models()}
         self._asked = object()  # Stands for the latest choice of what to show.
         self._detail_worker, self._list_worker = Worker(document), Worker(document)
@@ -53,6 +55,9 @@ class Findings:
         self._plots, self._curves = column(), column()
         self._sliders = ParameterSliders(lambda name, value: self._change({name: value}))
         self._switches = Clickable(self._switch, **WIDE)
+        self._fixed = LiveHtml(**WIDE), LiveHtml(**WIDE)  # Above the switches, and the sliders.
+        query.on_clear = lambda names: self._change({name: DEFAULTS[name] for name in names})
+        query.kept.widgets("parameters", group=self._sliders.chooser)
         self._follow_values()
         self._show_list()
         self._head.html = tables.paragraph("Running the catalogue…", "aside")
@@ -65,45 +70,69 @@ class Findings:
             "finding": column(
                 self._head, self._plots, self._body, self._needs, self._curves, self._steps
             ),
-            "mechanisms": self._switches,
-            "parameters": self._sliders.layout,
+            "mechanisms": column(self._fixed[0], self._switches),
+            "parameters": column(self._fixed[1], self._sliders.layout),
         }
 
     def set_palette(self, palette: Palette) -> None:
         self._figures.set_palette(palette)
 
-    def _is_on(self, mechanism: models.Variant) -> bool:
-        return not mechanism.values.items() <= self._values.items()
+    def _values_of(self, model: str) -> dict[str, Value]:
+        """Return what a model is judged at. The tab's parameters are Labile's alone."""
+        return changed(self._values) if model == models.OWN else models.values_of(model)
 
     def _switch(self, key: str) -> None:
-        if mechanism := models.mechanisms().get(key):
+        if (mechanism := models.mechanisms().get(key)) and self._model == models.OWN:
             defaults = {name: DEFAULTS[name] for name in mechanism.values}
-            self._change(mechanism.values if self._is_on(mechanism) else defaults)
+            self._change(mechanism.values if _is_on(mechanism, self._values) else defaults)
 
     def _change(self, values: Mapping[str, Value]) -> None:
         self._values |= values
-        self._model, self._verdicts[models.OWN] = models.OWN, {}
+        self._verdicts[models.OWN] = {}
         self._follow_values()
         self._show_list()
         pn.state.execute(self._judge)
 
     def _follow_values(self) -> None:
-        self._switches.html = tables.switches(
-            (name, each.title, each.about, self._is_on(each))
+        rival, values = self._model != models.OWN, DEFAULTS | self._values_of(self._model)
+        switches = tables.switches(
+            (name, each.title, each.about, _is_on(each, values))
             for name, each in models.mechanisms().items()
         )
-        self._sliders.follow(self._values)
-        self._query.carry(self._values)
+        self._switches.html = (
+            f'<fieldset class="plain"{" disabled" if rival else ""}>{switches}</fieldset>'
+        )
+        self._sliders.follow(values, fixed=rival)
+        title = models.models()[self._model].title
+        for note in self._fixed:
+            note.param.update(
+                html=tables.paragraph(
+                    f"This is {title}. Choose Labile to change anything.", "aside"
+                ),
+                visible=rival,
+            )
+        self._query.carry(changed(self._values))
+        self._query.locate(**self._shown)
+
+    @property
+    def _shown(self) -> dict[str, str]:
+        """What an address must name, here or on Experiments, to show the same."""
+        return {
+            "finding": self._selected,
+            "model": "" if self._model == models.OWN else self._model,
+        }
 
     def _choose_finding(self, key: str) -> None:
         if key in catalogue():
             self._selected = key
+            self._query.locate(**self._shown)
             self._show_list()
             pn.state.execute(self._judge_selected)
 
     def _choose_model(self, key: str) -> None:
         if key in models.models():
             self._model = key
+            self._follow_values()
             self._choose_finding(self._selected)
 
     async def _judge(self) -> None:
@@ -116,14 +145,12 @@ class Findings:
         with suppress(SupersededError):
             for name in models.models():
                 if values == changed(self._values):
-                    own = values if name == models.OWN else models.values_of(name)
-                    judge = partial(scoring.verdicts, own)
+                    judge = partial(scoring.verdicts, self._values_of(name))
                     self._verdicts[name] = await self._list_worker.run(judge)
                     self._show_list()
 
     async def _judge_selected(self) -> None:
-        finding, own = catalogue()[self._selected], self._model == models.OWN
-        values = changed(self._values) if own else models.values_of(self._model)
+        finding, values = catalogue()[self._selected], self._values_of(self._model)
 
         def needed(check: Callable[[], None]) -> list[str]:
             titles = []
@@ -180,7 +207,7 @@ class Findings:
             + _caveats(finding)
         )
         self._needs.html = ""
-        edit = tables.link(f"experiments?finding={finding.id}{self._query.text('&')}", "Edit it")
+        edit = tables.link(f"experiments?{self._query.text(**self._shown)}", "Edit it")
         about = tables.paragraph(text.describe(ran, leave_out=ran.parameters) + ".", "aside")
         self._steps.html = (
             f"<h3>The protocol {edit}</h3>{about}{parts.timelines(ran, watching.link)}"
@@ -188,6 +215,17 @@ class Findings:
 
     def _place(self, panes: list[Any]) -> None:
         self._plots[:], self._curves[:] = panes[:1], panes[1:]
+
+
+def _chosen(document: Any, kind: str, name: str, known: Collection[str]) -> str:
+    """Return what the address names, or else the first."""
+    if name and name not in known:
+        alert_of(document).show(f"{unknown(kind, name, known)} The first is shown instead.")
+    return name if name in known else next(iter(known))
+
+
+def _is_on(mechanism: models.Variant, values: Mapping[str, Value]) -> bool:
+    return not mechanism.values.items() <= values.items()
 
 
 def _caveats(finding: Finding) -> str:

@@ -7,24 +7,26 @@ from urllib.parse import urlencode
 
 import panel as pn
 
-from labile.app.bench import arrival, seeking
+from labile.app.bench import seeking
 from labile.app.bench.broadcast import Broadcast
 from labile.app.bench.filing import Filing
 from labile.app.bench.keeper import Home
+from labile.app.bench.place import RunPlace
 from labile.app.bench.session import Session
 from labile.app.shell import Query, assignments
-from labile.app.systems import field_figures, markup, nights, talk
+from labile.app.systems import field_figures, markup, nights, talk, trying
 from labile.app.systems.arena import Arena
 from labile.app.systems.catalogue import catalogue, parameters_of
 from labile.app.systems.markup import SYNC
 from labile.app.systems.trying import Tries
+from labile.app.trouble import alert_of
 from labile.app.turns import Turn, Turns
 from labile.runs.courses import Courses
 from labile.runs.run import Run, Setup
 from labile.storage.journal import Journal
 from labile_core.declaring import OFF, ON
-from labile_core.errors import LabileError
-from labile_core.parameters import DEFAULTS, Value
+from labile_core.errors import LabileError, unknown
+from labile_core.parameters import DEFAULTS, Value, changed
 from labile_core.steps.asking import Ask
 from labile_core.steps.interventions import Set
 from labile_core.units import DAY, HOUR, MINUTE, SECOND
@@ -43,15 +45,17 @@ _APART = (0, 0, 0, 14)  # The margin of a button that begins a group.
 
 def _fresh(values: dict[str, Value]) -> tuple[Run, Home]:
     setup = Setup(title="Systems", values={**DEFAULTS, **values})
-    return Run.of(setup, list(markup.first_steps())), Home(urlencode(assignments(values)))
+    return Run.of(setup, list(markup.first_steps())), Home(urlencode(assignments(changed(values))))
 
 
 class Systems:
     def __init__(self, document: Any, query: Query, journal: Journal):
         run, home = _fresh(query.values)
         session = self.session = Session(run, journal, home)
-        systems, self._query = catalogue().systems, query
+        systems, kept = catalogue().systems, query.kept
         self._selected = query.system if query.system in systems else catalogue().first
+        if query.system and query.system not in systems:
+            alert_of(document).show(str(unknown("system", query.system, systems)))
         self._state, self._tabs, self._inputs = PageState(**UNSEEN), TabOpener(**UNSEEN), Inputs()
         self._turns = Turns(document, lambda busy: self._state.set(busy=busy))
         self._texts = {
@@ -59,8 +63,9 @@ class Systems:
         }
         self._texts |= {name: Clickable(self._clicked, **WIDE) for name in ("map", "tries")}  # type: ignore[misc]
         self._sliders = ParameterSliders(self._set, {key: parameters_of(key) for key in systems})
-        self._filing = Filing(document, "systems", session, self.turn, self._open)
-        self._broadcast, self._tries = Broadcast(session, self.turn), Tries(session)
+        self._filing = Filing(document, session, self.turn, self._open)
+        self._place = RunPlace(document, query, session, journal, self._refresh, _fresh)
+        self._broadcast, self._tries = Broadcast(session, self.turn), Tries(session, kept)
         self._branch = pn.widgets.Select(
             label="Brain", width=170, margin=_APART, css_classes=["inline"]
         )
@@ -71,10 +76,13 @@ class Systems:
             label="Steps, one a line", placeholder='intend "Call Anna" after 2h', height=130,
             max_length=200_000, **WIDE,
         )  # fmt: skip
-        self._arena = Arena(document, session, self.turn, lambda: self._turns.busy)
+        self._arena = Arena(document, session, self.turn, lambda: self._turns.busy, kept)
         self._telling, self._asking = talk.forms(self._said)
         self._notice, self._error = "", ""
-        self.turn(lambda: setattr(self, "_notice", arrival.arrive(session, query, journal) or ""))
+        query.on_clear = lambda names: self.turn(partial(session.clear, names))
+        kept.widgets("steps", text=self._steps)
+        kept.on_restore(trying.KEPT, trying.Tried, lambda _: self._refresh())
+        self.turn(lambda: setattr(self, "_notice", self._place.arrive()))
 
     def regions(self) -> dict[str, Any]:
         run_steps = self._button(
@@ -88,7 +96,8 @@ class Systems:
             "steps": column(self._steps, run_steps),
             "page_state": snug_row(self._state, self._tabs),
         }
-        return self._texts | self._arena.regions() | self._filing.regions() | own
+        parts = self._arena.regions() | self._filing.regions() | self._place.regions()
+        return self._texts | parts | own
 
     def set_palette(self, palette: Palette) -> None:
         self._arena.view.set_palette(palette)
@@ -98,24 +107,32 @@ class Systems:
     ) -> None:
         self._turns.take(Turn(partial(self._work, work), partial(self._show, then), kind))
 
+    def _refresh(self, work: Work = lambda: None) -> None:
+        """Take a turn that the user did not ask for, and that leaves a notice standing."""
+        self._turns.take(
+            Turn(partial(self._work, work, afresh=False), partial(self._show, lambda: None), None)
+        )
+
     def _transport(self) -> Any:
         session = self.session
         jumps = [self._button(n, partial(session.pass_time, span)) for n, span in JUMPS.items()]
         jumps.insert(3, self._button("Night", self._pass_night))
         back = self._button("Back", partial(self._seek, "back"), margin=_APART)
         forward = self._button("Forward", partial(self._seek, "forward"))
-        reset = self._button("Reset", lambda: session.begin(*_fresh(session.values)))
+        reset = self._button("Reset", lambda: session.begin(*_fresh(session.values)), "once")
         return snug_row(*jumps, back, forward, self._undo, self._redo, reset, self._branch)
 
-    def _button(self, label: str, work: Work, **options: Any) -> Any:
-        return button(label, on_click=lambda _: self.turn(work), **options)
+    def _button(self, label: str, work: Work, *classes: str, **options: Any) -> Any:
+        return button(label, *classes, on_click=lambda _: self.turn(work), **options)
 
-    def _work(self, work: Work) -> tuple[dict[str, str], FieldFrame | None]:
-        self._notice = self._error = ""
+    def _work(self, work: Work, afresh: bool = True) -> tuple[dict[str, str], FieldFrame | None]:
+        if afresh:
+            self._notice = self._error = ""
         try:
             work()
         except LabileError as error:
             self._error = str(error)
+        self._place.prepare(self._arena.player.playing)
         of_field = self._selected in field_figures.VIEWS
         return self._markup(), self._arena.frame() if of_field else None
 
@@ -127,15 +144,17 @@ class Systems:
         for name, html in parts.items():
             self._texts[name].html = html
         self._sliders.open(self._selected)
-        self._sliders.follow(values := session.values)
-        self._query.carry(values)
+        self._sliders.follow(session.values)
         self._state.set(system=self._selected, view="field" if frame else "text")
         names = [each.name for each in session.run.branches]
         self._inputs.set(
             self._branch, options=names, value=session.run.view.branch, visible=len(names) > 1
         )
         self._undo.disabled, self._redo.disabled = not keeper.can_undo, not keeper.can_redo
-        self._filing.show(self._arena.player.playing)
+        self._filing.show()
+        tile = {} if self._selected == catalogue().first else {"system": self._selected}
+        self._place.show(self._arena.player.playing, **tile)
+        self._tries.keep()
         self._broadcast.show()
         then()
 

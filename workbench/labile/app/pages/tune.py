@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import panel as pn
 
+from labile.app.drafts import Drafts
 from labile.app.shell import Query
+from labile.app.trouble import alert_of
 from labile.app.tune.desk import Desk
 from labile.app.tune.fit import FitTab
 from labile.app.tune.live import LiveTab
@@ -18,16 +19,25 @@ from labile.lab import protocol as protocols
 from labile.lab.catalogue import catalogue, examples
 from labile.lab.protocol import Protocol
 from labile.tuning.contrast import Contrast, contrast, tests
-from labile_core.errors import LabileError
+from labile_core.errors import LabileError, unknown
 from labile_views import inspector
-from labile_views.live import UNSEEN, WIDE, Draft, LiveHtml
+from labile_views.live import WIDE, LiveHtml
 from labile_views.palette import Palette
 from labile_views.sliders import ParameterSliders
 from labile_views.widgets import Inputs, column, row
 
 FIRST = "nader"
-OWN = "Yours, from the Experiments editor"
 NO_GROUP = "(nothing)"
+_DRAFT, _CHOICE = "draft:", "choice"
+
+
+class Choice(NamedTuple):
+    """An experiment, by its title or its draft's key, and a result. None is its usual one."""
+
+    experiment: str
+    group: str | None = None
+    against: str | None = None
+    test: str | None = None
 
 
 class Tune:
@@ -36,12 +46,12 @@ class Tune:
         self._turns = Turns(document, lambda _: None)
         self._known = {each.title: each for each in (examples()[FIRST], *examples().values())}
         self._known |= {f"{f.number}  {f.protocol.title}": f.protocol for f in catalogue().values()}
-        first = (
-            catalogue()[query.finding].protocol
-            if query.finding in catalogue()
-            else examples()[FIRST]
-        )
-        desk = self.desk = Desk(document, first, query.values)
+        first = examples()[FIRST]
+        if query.finding in catalogue():
+            first = catalogue()[query.finding].protocol
+        elif query.finding:
+            alert_of(document).show(str(unknown("finding", query.finding, catalogue())))
+        desk = self.desk = Desk(document, first, query.values, query.kept)
         self.live = LiveTab(desk)
         self._tabs: dict[str, Any] = {
             "sweep": SweepTab(desk),
@@ -54,22 +64,29 @@ class Tune:
             pn.widgets.Select(label=label, **WIDE)
             for label in ("Experiment", "Group", "minus", "at")
         )
-        title = next(name for name, each in self._known.items() if each is first)
-        self._experiment.param.update(options=list(self._known), value=title)
-        self._inputs.watch(self._experiment, self._choose_experiment)
+        self._shown = next(name for name, each in self._known.items() if each is first)
+        self._drafts, self._error = Drafts(self._drafts_changed), LiveHtml(role="alert", **WIDE)
+        self._list_experiments()
+        self._inputs.watch(self._experiment, lambda key: self._choose(Choice(key)))
         for select in (self._group, self._against, self._test):
             self._inputs.watch(select, lambda _: self._choose_result())
-        self._draft, self._error = Draft(restore=True, **UNSEEN), LiveHtml(role="alert", **WIDE)
-        self._draft.param.watch(
-            lambda _: self._experiment.param.update(options=[OWN, *self._known]), "saved"
-        )
         self._sliders = ParameterSliders(lambda name, value: desk.set_values({name: value}))
+        self._reported = self._restoring = False
+        query.kept.widgets("parameters", group=self._sliders.chooser)
+        query.kept.on_report = self._kept_reported
+        query.on_clear = lambda names: desk.put_in_force(
+            {name: value for name, value in desk.in_force.items() if name not in names}
+        )
         desk.on_change(self._follow)
         self._follow()
 
     def regions(self) -> dict[str, Any]:
         choices = column(
-            self._experiment, row(self._group, self._against), self._test, self._error, self._draft
+            self._experiment,
+            row(self._group, self._against),
+            self._test,
+            self._error,
+            self._drafts.store,
         )
         own = {"choices": choices, "parameters": self._sliders.layout, "live": self.live.layout}
         return own | {name: tab.layout for name, tab in self._tabs.items()}
@@ -88,40 +105,93 @@ class Tune:
         self._inputs.set(self._against, options=rivals, value=other.group if other else NO_GROUP)
         self._inputs.set(self._test, options=[labels[p] for p in probes], value=labels[own.probe])
         self._sliders.follow(self.desk.values)
-        self._query.carry(self.desk.values)
+        self._query.carry(self.desk.in_force)
+        self._query.locate()
+        self._query.kept.put(_CHOICE, self._choice)
 
-    def _choose_experiment(self, title: str) -> None:
-        def read() -> tuple[Protocol, Contrast]:
-            chosen = protocols.read(self._draft.saved) if title == OWN else self._known[title]
-            return chosen, contrast(chosen)
+    @property
+    def _choice(self) -> Choice:
+        against = self._against.value.removeprefix(NO_GROUP)
+        return Choice(self._shown, self._group.value, against, self._test.value)
 
-        self._choose(read)
+    def _list_experiments(self) -> None:
+        own = {f"Yours: {name}": _DRAFT + key for name, key in self._drafts.by_name().items()}
+        options = own | {title: title for title in self._known}
+        if self._shown not in options.values():
+            options = {"Yours, since deleted": self._shown} | options
+        self._inputs.set(self._experiment, options=options, value=self._shown)
+
+    def _kept_reported(self) -> None:
+        self._reported = True
+        self._restore()
+
+    def _drafts_changed(self) -> None:
+        self._list_experiments()
+        draft = self._drafts.all.get(self._shown.removeprefix(_DRAFT))
+        if draft and draft.text != self.desk.experiment.text:  # Another tab is editing it.
+            self._choose(self._choice)
+        self._restore()
+
+    def _restore(self) -> None:
+        """Bring back the experiment, and then the questions, whose choices depend on it."""
+        if self._restoring or not (self._reported and self._drafts.listed):
+            return
+        self._restoring, kept = True, self._query.kept
+
+        def restore_questions() -> None:
+            kept.restore()
+            kept.put(_CHOICE, self._choice)
+            for tab in self._tabs.values():
+                tab.task.bring_back()
+
+        choice = kept.get(_CHOICE, Choice)
+        if choice and choice != self._choice and self._query.finding not in catalogue():
+            self._choose(choice, then=restore_questions)
+        else:
+            restore_questions()
 
     def _choose_result(self) -> None:
-        experiment, group, other = self.desk.experiment, self._group.value, self._against.value
-        # Choosing the other group swaps the two.
-        against = self.desk.contrast.of.group if other == group else other.removeprefix(NO_GROUP)
+        choice = self._choice
+        if choice.against == choice.group:  # Choosing the other group swaps the two.
+            choice = choice._replace(against=self.desk.contrast.of.group)
+        self._choose(choice)
 
-        def read(test: str) -> tuple[Protocol, Contrast]:
-            with suppress(LabileError):
-                return experiment, contrast(experiment, group, against, test)
-            return experiment, contrast(experiment, group, "")
-
-        self._choose(partial(read, self._test.value))
-
-    def _choose(self, read: Callable[[], tuple[Protocol, Contrast]]) -> None:
+    def _choose(self, choice: Choice, then: Callable[[], None] | None = None) -> None:
         def work() -> tuple[Protocol, Contrast] | LabileError:
             try:
-                return read()
+                experiment = self._protocol(choice.experiment)
+                return experiment, _nearest_contrast(experiment, choice)
             except LabileError as error:
                 return error
 
         def show(found: tuple[Protocol, Contrast] | LabileError) -> None:
-            failed = isinstance(found, LabileError)
-            self._error.html = inspector.sentences(
-                [f"{found} The last experiment stays."] * failed, "error"
-            )
-            if not isinstance(found, LabileError):
+            if isinstance(found, LabileError):
+                said = f"{found} The page shows “{self.desk.experiment.title}” instead."
+                self._error.html = inspector.sentences([said], "error")
+            else:
+                self._shown, self._error.html = choice.experiment, ""
                 self.desk.choose(*found)
+            self._list_experiments()
+            if then:
+                then()
 
-        self._turns.take(Turn(work, show, "choice"))
+        self._turns.take(Turn(work, show, None if then else "choice"))
+
+    def _protocol(self, key: str) -> Protocol:
+        if key in self._known:
+            return self._known[key]
+        draft, present = self._drafts.all.get(key.removeprefix(_DRAFT)), self.desk.experiment
+        if key == self._shown and (not draft or draft.text == present.text):
+            return present
+        if not draft:
+            raise LabileError("Your draft has been deleted.")
+        return protocols.read(draft.text)
+
+
+def _nearest_contrast(experiment: Protocol, choice: Choice) -> Contrast:
+    """Keep as much of a choice as the experiment allows."""
+    with suppress(LabileError):
+        return contrast(experiment, choice.group, choice.against, choice.test)
+    with suppress(LabileError):
+        return contrast(experiment, choice.group, "")
+    return contrast(experiment)

@@ -9,6 +9,7 @@ import panel as pn
 
 from labile.app.bench.player import Player
 from labile.app.bench.session import Session
+from labile.app.kept import Kept
 from labile.app.systems import heat
 from labile.app.systems.field_figures import Point
 from labile_core.errors import LabileError
@@ -46,7 +47,12 @@ class Arena:
     """`turn` is its page's, and `busy` tells whether one is under way."""
 
     def __init__(
-        self, document: Any, session: Session, turn: Callable[..., None], busy: Callable[[], bool]
+        self,
+        document: Any,
+        session: Session,
+        turn: Callable[..., None],
+        busy: Callable[[], bool],
+        kept: Kept,
     ):
         self._session, self._turn, self._busy = session, turn, busy
         self.point: Point = (0.7, 0.7)  # The place that is explained.
@@ -63,6 +69,11 @@ class Arena:
         self._typed = field("at", "0.7 0.7", width=110, css_classes=["inline"])
         for each in (self._typed, self._value):
             each.param.watch(self._go, "enter_pressed")
+        self._kept = kept
+        kept.widgets("arena", mode=self._mode, value=self._value, at=self._typed)
+        kept.on_restore(
+            "arena.point", Point, lambda point: turn(partial(setattr, self, "point", point))
+        )
 
     def regions(self) -> dict[str, Any]:
         def taking(label: str, step: Any) -> Any:
@@ -88,6 +99,7 @@ class Arena:
         else:
             self.view.draw(frame)
             self._receipt.frame += 1
+            self._kept.put("arena.point", self.point)
         show_playing(self._play, self.player.playing)
 
     def _choose(self, mode: str) -> None:

@@ -2,8 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
+from labile.app.bench.history import checksum
 from labile.app.bench.session import BOUNDS, Session
+from labile.app.kept import Kept
 from labile.app.systems import field_figures
 from labile.app.systems.catalogue import Try, catalogue
 from labile.app.systems.nights import until_bedtime
@@ -19,36 +23,48 @@ from labile_core.steps.interventions import Set
 from labile_views import systems
 
 BRANCH = "try it"
+KEPT = "tried"
+
+
+class Tried(NamedTuple):
+    """The last try-it, and what came of it."""
+
+    key: str = ""
+    place: int = -1
+    checksum: int = 0  # Of its steps.
+    outcomes: tuple[tuple[str, str], ...] = ()
 
 
 class Tries:
     """A page's try-its, and what came of the last for as long as its brain is in view."""
 
-    def __init__(self, session: Session):
-        self._session = session
-        self._key, self._place = "", -1
-        self._steps: Steps = ()
-        self.outcomes: list[tuple[str, str]] = []
+    def __init__(self, session: Session, kept: Kept):
+        self._session, self._kept, self.last = session, kept, Tried()
+        kept.on_restore(KEPT, Tried, partial(setattr, self, "last"))
 
     def start(self, key: str, place: int) -> str:
         """Run one, and return a notice of where the user's own brain has gone."""
         if place >= len(catalogue().systems[key].tries):
             return ""
-        self.outcomes = _start(self._session, key, place)
-        self._key, self._place, self._steps = key, place, self._session.run.branch.steps
+        outcomes = tuple(_start(self._session, key, place))
+        self.last = Tried(key, place, checksum(self._session.run.branch.steps), outcomes)
         own = next((each.name for each in self._session.run.others), None)
         back = f" To go back to yours, choose “{own}” under Brain, above." * bool(own)
         listed = ", and Log lists its steps" * (key not in field_figures.VIEWS)
         return f"This story has a brain of its own{listed}.{back}"
 
+    def keep(self) -> None:
+        self._kept.put(KEPT, self.last)
+
     def markup(self, key: str) -> str:
-        current = (self._key, self._steps) == (key, self._session.run.branch.steps)
-        reached = self._place if current else -1
+        last = self.last
+        if last.key != key or last.checksum != checksum(self._session.run.branch.steps):
+            last = Tried()
         buttons = [
-            (f"try:{place}", each.label, not each.continues or place <= reached + 1)
+            (f"try:{place}", each.label, not each.continues or place <= last.place + 1)
             for place, each in enumerate(catalogue().systems[key].tries)
         ]
-        return systems.moves(buttons, self.outcomes * current) if buttons else ""
+        return systems.moves(buttons, list(last.outcomes)) if buttons else ""
 
 
 def _start(session: Session, key: str, place: int) -> list[tuple[str, str]]:

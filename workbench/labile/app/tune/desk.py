@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from labile.app.kept import Kept
 from labile.lab.protocol import Protocol
 from labile.tuning.contrast import Contrast, contrast
 from labile.tuning.sweeps import Allowance
@@ -14,12 +15,19 @@ ALLOWANCE = Allowance(cells=10_000, effort=2_000_000_000)
 
 
 class Desk:
-    def __init__(self, document: Any, experiment: Protocol, values: Mapping[str, Value]):
-        self.document = document
+    def __init__(
+        self, document: Any, experiment: Protocol, values: Mapping[str, Value], kept: Kept
+    ):
+        self.document, self.kept = document, kept
         self.palette: Palette = LIGHT
         self.experiment, self.contrast = experiment, contrast(experiment)
-        self.values = self.over_own(values)  # As the sliders stand.
+        self.in_force = dict(values)  # The user's own choices, apart from the experiment's.
         self._listeners: list[Callable[[], None]] = []
+
+    @property
+    def values(self) -> dict[str, Value]:
+        """Every parameter, as the sliders stand."""
+        return self.over_own(self.in_force)
 
     @property
     def protocol(self) -> Protocol:
@@ -42,14 +50,17 @@ class Desk:
         self._listeners.append(listener)
 
     def set_values(self, values: Mapping[str, Value]) -> None:
-        self.values = {**self.values, **values}
+        """Move some sliders. One that is back where the experiment has it is no longer in force."""
+        own, chosen = self.over_own({}), {**self.in_force, **values}
+        self.put_in_force({n: v for n, v in chosen.items() if n not in values or v != own[n]})
+
+    def put_in_force(self, values: Mapping[str, Value]) -> None:
+        """Use these values, and for all other parameters the experiment's."""
+        self.in_force = dict(values)
         self._tell()
 
     def choose(self, experiment: Protocol, result: Contrast) -> None:
-        own = self.over_own({})
-        moved = {name: value for name, value in self.values.items() if value != own[name]}
         self.experiment, self.contrast = experiment, result
-        self.values = self.over_own(moved)
         self._tell()
 
     def _tell(self) -> None:

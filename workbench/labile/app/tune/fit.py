@@ -17,19 +17,20 @@ from labile_core.errors import LabileError
 from labile_views import fits, tables
 from labile_views.browser import Downloads
 from labile_views.live import UNSEEN, WIDE, LiveHtml
-from labile_views.widgets import button, column, field, row, snug_row, write
+from labile_views.widgets import WRAP, button, column, field, row, snug_row, write
 
 _ADD = "…"
 
 
 class FitTab:
     def __init__(self, desk: Desk):
-        self._desk, self.task = desk, Task(desk, "Fit", self._run)
+        self._desk, self.task = desk, Task(desk, "fit", "Fit", self._run)
         self._free = field("Free parameters", placeholder="name name=low:high", max_length=500)
         names = [_ADD, *SCALE, *sorted(NUMERIC)]
         self._adder = pn.widgets.Select(label="Add one", options=names, width=110, margin=0)
         self._adder.param.watch(lambda event: self._add(event.new), "value")
         self._resamples = field("Resamples", str(USUAL_RESAMPLES), width=74)
+        self.task.depends_on(free=self._free, resamples=self._resamples)
         self._errors, self._estimates, self._remarks = (LiveHtml(**WIDE) for _ in range(3))
         self._downloads = Downloads(**UNSEEN)
         uses = snug_row(
@@ -43,7 +44,7 @@ class FitTab:
         self._data = FitData(desk, self._outdate)
         self.layout = column(
             self._data.layout,
-            row(self._free, self._adder, self._resamples, self.task.buttons),
+            row(self._free, self._adder, self._resamples, self.task.buttons, styles=WRAP),
             self.task.status, self._outcome, self._downloads,
         )  # fmt: skip
         self._listed: object = None
@@ -68,9 +69,11 @@ class FitTab:
     def _outdate(self) -> None:
         """Take a fit away once its data or their matching have changed."""
         self._changes += 1
-        self._fit, self._outcome.visible, self.task.status.html = None, False, ""
+        self._fit, self._outcome.visible = None, False
+        self.task.remove_answer()
 
     async def _run(self) -> None:
+        await self._data.settled()
         if self._data.problem or not self._data.matching:
             raise LabileError(self._data.problem)
         matching, changes = (
@@ -88,6 +91,7 @@ class FitTab:
         if changes != self._changes:
             raise LabileError("The data or the experiment changed during the fit. Fit again.")
         self._fit, self.task.status.html = fit, ""
+        self.task.show_answer()
         self._errors.html = fits.verdict(words.errors(fit))
         self._estimates.html = fits.estimates(words.HEADINGS, words.estimates(fit))
         warnings = (tables.paragraph(each, "contested") for each in fit.warnings)

@@ -1,10 +1,12 @@
 """The Fit tab's data: its files, and how their columns and labels are matched."""
 
+import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import msgspec
 import panel as pn
 
 from labile.app.background import SupersededError, Worker
@@ -23,6 +25,16 @@ from labile_views.widgets import Inputs, button, column, row
 _PROMPT = "Choose your data, or drop them here: CSV, TSV or xlsx, one file or several"
 _NONE, _LEFT_OUT, _OPEN = "(none)", "(left out)", "(choose)"
 _PREVIEWED = 3
+_READING = "The data are still being read."
+MOST_KEPT = 1_000_000  # Bytes. A tab has room for about five times that, in all.
+
+
+class Choices(msgspec.Struct):
+    """How the user has matched their files."""
+
+    roles: dict[str, str | list[str]]
+    pairs: dict[str, dict[str, Target]]
+    unit: str
 
 
 class FitData:
@@ -33,7 +45,7 @@ class FitData:
         self._worker, self._inputs = Worker(desk.document), Inputs()
         self._files: dict[str, bytes] = {}
         self._sheets: sheets.Sheets | None = None
-        self._roles: dict[str, object] = {}
+        self._roles: dict[str, Any] = {}
         self._pairs: dict[str, dict[str, Target]] = {}
         self._experiment = desk.experiment
         self.matching: Matching | None = None
@@ -72,6 +84,28 @@ class FitData:
         self.layout = column(row(upload, self._fold, self._clear), self._status, self._details)
         self._forget()
         desk.on_change(self._follow)
+        desk.kept.on_restore("fit.files", dict[str, bytes | None], self._bring_back)
+
+    async def settled(self) -> None:
+        """Wait until the files have been read, or refused."""
+        while self.problem == _READING:
+            await asyncio.sleep(0.05)
+
+    def _bring_back(self, files: dict[str, bytes | None]) -> None:
+        if choices := self._desk.kept.get("fit.choices", Choices):
+            self._roles, self._pairs = choices.roles, choices.pairs
+            self._inputs.set(self._unit, value=choices.unit)
+        if missing := [name for name, data in files.items() if data is None]:
+            again = f"Choose {', '.join(missing)} again: over 1 MB is not kept through a reload."
+            self.problem, self._status.html = again, tables.paragraph(again, "contested")
+            return
+        self._files = {name: data or b"" for name, data in files.items()}
+        self._clear.disabled = not files
+        self._changed()
+
+    def _keep_files(self) -> None:
+        small = sum(map(len, self._files.values())) <= MOST_KEPT
+        self._desk.kept.put("fit.files", self._files if small else dict.fromkeys(self._files))
 
     @property
     def unit(self) -> str | None:
@@ -93,6 +127,7 @@ class FitData:
         self._fold.disabled = self._clear.disabled = True
         self._inputs.set(self._unit, value="")
         self.show(False)
+        self._keep_files()
         self._on_change()
 
     def _follow(self) -> None:
@@ -110,6 +145,7 @@ class FitData:
             self._status.html = inspector.sentences([f"{name} was not taken. {error}"], "error")
         else:
             self._files, self._sheets, self._clear.disabled = files, None, False
+            self._keep_files()
             self._changed()
 
     def _choose_column(self, role: str, source: object) -> None:
@@ -125,7 +161,8 @@ class FitData:
 
     def _changed(self) -> None:
         if self._files:
-            self.matching, self.problem = None, "The data are still being read."
+            self.matching, self.problem = None, _READING
+            self._desk.kept.put("fit.choices", Choices(self._roles, self._pairs, self._unit.value))
             self._on_change()
             pn.state.execute(self._match)
 

@@ -23,6 +23,7 @@ from labile_views.widgets import WRAP, Inputs, button, column, field, row
 
 _DEFAULTS = Preset("defaults", {})
 _ON_SHELF = "preset:"
+_BASELINE = "presets.baseline"
 
 
 class Presets:
@@ -43,7 +44,7 @@ class Presets:
             "Delete it": self._delete,
         }
         pin, *others = (
-            button(label, on_click=lambda _, act=act: self._try(act))
+            button(label, "once", on_click=lambda _, act=act: self._try(act))
             for label, act in actions.items()
         )
         self._deleter = others[-1]
@@ -54,6 +55,15 @@ class Presets:
         bar = row(self._name, pin, self._chooser, *others, upload, styles=WRAP)
         self.layout = column(bar, self._error, self._shelf, self._downloads)
         self._deleter.disabled = True
+        self._awaited = ""  # The baseline before a reload, until the shelf has reported it.
+        desk.kept.widgets("presets", name=self._name)
+        desk.kept.on_restore(_BASELINE, str, self._bring_back)
+
+    def _bring_back(self, name: str) -> None:
+        if name in self._known:
+            self._choose(self._known[name])
+        else:
+            self._awaited = name
 
     def _try(self, act: Callable[[], None]) -> None:
         self._error.html = ""
@@ -70,11 +80,13 @@ class Presets:
         for key, text in sorted(texts.items()):
             if key.startswith(_ON_SHELF) and text:
                 self._try(partial(take, text))
-        self._choose(self.baseline)
+        awaited, self._awaited = self._awaited, ""
+        self._choose(self._known.get(awaited, self.baseline))
 
     def _choose(self, preset: Preset) -> None:
         self.baseline, self._deleter.disabled = preset, preset is _DEFAULTS
         self._inputs.set(self._chooser, options=list(self._known), value=preset.name)
+        self._desk.kept.put(_BASELINE, preset.name)
         self._on_baseline()
 
     def _add(self, preset: Preset) -> None:
@@ -92,7 +104,7 @@ class Presets:
         self._add(Preset(name, changed(self._desk.values)))
 
     def _use(self) -> None:
-        self._desk.set_values(self._desk.over_own(self.baseline.values))
+        self._desk.put_in_force(self.baseline.values)
 
     def _save(self) -> None:
         stem = slug(self.baseline.name) or "preset"

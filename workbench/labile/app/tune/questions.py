@@ -24,14 +24,15 @@ MOST_BARS = 14
 
 class SensitivityTab:
     def __init__(self, desk: Desk):
-        self._desk, self.task = desk, Task(desk, "Rank the parameters", self._run)
+        self._desk, self.task = desk, Task(desk, "sensitivity", "Rank the parameters", self._run)
         self._spread, self._heading = (
             field("Each varies by, in %", "30", width=130),
             LiveHtml(**WIDE),
         )
-        self.layout = column(
-            row(self._spread, self.task.buttons), self._heading, self.task.figures, self.task.status
-        )
+        self._samples = field("Samples", str(sensitivities.USUAL_SAMPLES), width=80)
+        self.task.depends_on(spread=self._spread, samples=self._samples)
+        controls = row(self._spread, self._samples, self.task.buttons, styles=WRAP)
+        self.layout = column(controls, self._heading, self.task.figures, self.task.status)
         self.task.say(
             "All parameters vary at once around their present values, in the typical subject."
         )
@@ -42,7 +43,7 @@ class SensitivityTab:
         found = await self.task.work(
             partial(
                 sensitivities.influences, protocol, contrast, Workers(), spread=spread,
-                allowance=ALLOWANCE, progress=self.task.report,
+                samples=self._samples.value_input, allowance=ALLOWANCE, progress=self.task.report,
             )
         )  # fmt: skip
         rows = [
@@ -53,6 +54,7 @@ class SensitivityTab:
         await self.task.draw(
             lambda palette: [tuning.shares(rows[:MOST_BARS], palette)] if rows else []
         )
+        self.task.show_answer()
         self._heading.html = tables.paragraph(words.deciding(found), lead=f"{contrast.label}.")
         self.task.say(
             f"{protocol.title}. Sobol's indices, with 95% intervals. They hold for this spread: "
@@ -62,13 +64,14 @@ class SensitivityTab:
 
 class SurvivalTab:
     def __init__(self, desk: Desk):
-        self._desk, self.task = desk, Task(desk, "Judge the findings", self._run)
+        self._desk, self.task = desk, Task(desk, "survival", "Judge the findings", self._run)
         self._name: Any = pn.widgets.Select(
             label="Parameter", options=list(DECLARED), width=200, margin=0
         )
         self._range, self._table = field("Its values", width=200), LiveHtml(**WIDE)
         self._name.param.watch(lambda _: self._suggest(), "value")
         self._name.value = "window_h"
+        self.task.depends_on(parameter=self._name, values=self._range)
         controls = row(self._name, self._range, self.task.buttons, styles=WRAP)
         self.layout = column(controls, self.task.status, self._table)
         self.task.say("The whole catalogue is run at each value, which takes some seconds each.")
@@ -100,6 +103,7 @@ class SurvivalTab:
                 for name, f in catalogue().items()
                 if name in fragile
             ]
+            self.task.show_answer()
             self._table.html = tuning_tables.survival(
                 axis.label, [words.number(v) for v in axis.values], present, rows
             ) * bool(rows)
@@ -117,14 +121,15 @@ class SurvivalTab:
 
 class PowerTab:
     def __init__(self, desk: Desk):
-        self._desk, self.task = desk, Task(desk, "Find the size", self._run)
+        self._desk, self.task = desk, Task(desk, "power", "Find the size", self._run)
         self._target, self._alpha = (
             field("Power, in %", "80", width=90),
             field("Alpha", "0.05", width=90),
         )
         self._heading = LiveHtml(**WIDE)
+        self.task.depends_on(target=self._target, alpha=self._alpha)
         self.layout = column(
-            row(self._target, self._alpha, self.task.buttons),
+            row(self._target, self._alpha, self.task.buttons, styles=WRAP),
             self._heading,
             self.task.figures,
             self.task.status,
@@ -139,5 +144,6 @@ class PowerTab:
         options = {"target": target, "alpha": self._alpha.value_input, "allowance": ALLOWANCE}
         found = await self.task.work(partial(power.needed, protocol, contrast, **options))
         await self.task.draw(lambda palette: [tuning.power_curve(found.by_size, target, palette)])
+        self.task.show_answer()
         self._heading.html = tables.paragraph(words.needs(found, target), lead=f"{contrast.label}.")
         self.task.say(f"{protocol.title}. {statistics.CAVEAT}")

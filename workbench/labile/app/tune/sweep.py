@@ -12,7 +12,7 @@ import panel as pn
 from labile.app import watching
 from labile.app.background import SupersededError, Worker
 from labile.app.tune.desk import ALLOWANCE, Desk
-from labile.app.tune.task import Task
+from labile.app.tune.task import STOPPED, Task
 from labile.reports import tuning as words
 from labile.tuning import axes, results
 from labile.tuning.contrast import Contrast
@@ -34,12 +34,17 @@ REDRAW_EVERY_S = 0.8
 class SweepTab:
     def __init__(self, desk: Desk):
         self._desk, self._inputs, self._exporter = desk, Inputs(), Worker(desk.document)
-        self.task = Task(desk, "Sweep", self._run, side_by_side=True)
+        self.task = Task(desk, "sweep", "Sweep", self._run, side_by_side=True)
         self._names = [pn.widgets.Select(label=label, **WIDE) for label in ("Vary", "and")]
         self._ranges = [field(label, max_length=2000) for label in ("over", "and over")]
         self._count = field("Steps", "33", width=54)
         for name, span in zip(self._names, self._ranges, strict=True):
             self._inputs.watch(name, partial(self._suggest, span))
+        (first, second), (first_range, second_range) = self._names, self._ranges
+        self.task.depends_on(
+            first=first, second=second, first_range=first_range, second_range=second_range,
+            steps=self._count,
+        )  # fmt: skip
         self._csv = button("CSV", "tall", disabled=True, align="end", on_click=self._export)
         self._downloads, self._tab = Downloads(**UNSEEN), NewTab(**UNSEEN)
         self._heading, self._cell = LiveHtml(**WIDE), LiveHtml(role="status", **WIDE)
@@ -91,6 +96,8 @@ class SweepTab:
         about = contrast.label if len(grid.axes) == 2 else f"Every group: {contrast.of.probe.test}"
         self._heading.html = tables.paragraph(protocol.title, lead=f"{about}.")
         self._cell.html, self._drawn_at, self.task.figures[:] = "", 0.0, []
+        self._csv.disabled = True
+        self.task.show_answer()
 
         def fill() -> None:
             for _ in grid.fill(Workers()):
@@ -106,7 +113,8 @@ class SweepTab:
             await self.task.work(fill, redraw)
         if grid is self._grid:
             await self.task.draw(drawing)
-            self.task.say(f"{words.about(grid, contrast)} Click to open a run on the bench.")
+            said = f"{words.about(grid, contrast)} Click to open a run on the bench."
+            self.task.say(said if _is_whole(grid) else f"{STOPPED} {said}")
             self._csv.disabled = False
 
     def _figures(self, grid: Grid, contrast: Contrast, palette: Palette) -> list[Any]:
@@ -156,4 +164,9 @@ class SweepTab:
         if grid := self._grid:
             with suppress(SupersededError):
                 text = await self._exporter.run(lambda _: results.csv_text(grid))
-                self._downloads.send("sweep.csv", text.encode("utf-8-sig"))
+                name = "sweep.csv" if _is_whole(grid) else "sweep-stopped-early.csv"
+                self._downloads.send(name, text.encode("utf-8-sig"))
+
+
+def _is_whole(grid: Grid) -> bool:
+    return len(grid.done) == len(grid.pieces)

@@ -1,7 +1,9 @@
 """A tab's long job: its button, its progress, a way to stop it, and the figures that it draws."""
 
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 import panel as pn
@@ -16,27 +18,36 @@ from labile_views.widgets import button, column, row, snug_row
 
 T = TypeVar("T")
 Drawing = Callable[[Palette], list[Any]]  # Makes Bokeh figures, in a thread.
+QUICK_S = 15
+STOPPED = "Stopped before the end."
 
 
 class Task:
-    """`start` is awaited at each press. A `LabileError` that it raises is shown as the status."""
+    """`start` is awaited at each press, and calls `show_answer` as it replaces the last result.
+
+    A `LabileError` that it raises is shown as the status.
+    """
 
     def __init__(
         self,
         desk: Desk,
+        name: str,
         label: str,
         start: Callable[[], Awaitable[None]],
         *,
         side_by_side: bool = False,
     ):
-        self._desk, self._start = desk, start
+        self._desk, self._name, self._start = desk, name, start
         self._worker, self._painter = Worker(desk.document), Worker(desk.document)
         self.go = button(label, "primary", on_click=self._pressed)
         self._cancel = button("Cancel", "tall", disabled=True, on_click=lambda _: self._stop())
         self._stale = LiveHtml(margin=0, align="center")
         self.buttons = snug_row(self.go, self._cancel, self._stale, align="end")
-        self._answered: object = None  # The desk's state for which a result is shown.
-        self._stopped = False
+        self._inputs: list[Any] = []
+        self._asked: object = None  # The question of the last press.
+        self._answered: object = None  # The one whose result is shown.
+        self._took_s = 0.0
+        self.stopped = False
         desk.on_change(self._mark_if_stale)
         self.status, self.figures = (
             LiveHtml(role="status", **WIDE),
@@ -45,6 +56,32 @@ class Task:
         self._share: float | None = None
         self._drawing: Drawing | None = None
         self._presses = 0
+
+    def depends_on(self, **widgets: Any) -> None:
+        """Name the tab's own inputs. They are kept, and a change to one outdates the result."""
+        self._inputs = list(widgets.values())
+        self._desk.kept.widgets(self._name, **widgets)
+        for widget in self._inputs:
+            widget.param.watch(lambda _: self._mark_if_stale(), _attribute(widget))
+
+    def bring_back(self) -> None:
+        """After a reload, work out again the result that was shown, unless that would be slow."""
+        took_s = self._desk.kept.get(f"{self._name}.took", float)
+        if took_s and took_s <= QUICK_S:
+            pn.state.execute(partial(self._pressed, None))
+        elif took_s:
+            self.say(
+                f"Your choices are kept, but not the result, which took {took_s:.0f} seconds. "
+                f"Press {self.go.label} to work it out again."
+            )
+
+    def show_answer(self) -> None:
+        self._answered = self._asked
+        self._mark_if_stale()
+
+    def remove_answer(self) -> None:
+        self._answered, self.status.html = None, ""
+        self._mark_if_stale()
 
     def report(self, done: int, total: int) -> None:
         """Note the job's progress, from its thread."""
@@ -57,7 +94,7 @@ class Task:
         """Run a job in a thread, under a progress bar. `tick` is called now and then."""
 
         def show_progress() -> None:
-            if self._stopped:
+            if self.stopped:
                 return
             value = "" if self._share is None else f' value="{self._share:.3f}"'
             self.status.html = f'<progress aria-label="Progress"{value}></progress>'
@@ -76,26 +113,37 @@ class Task:
                 self.figures[:] = [pn.pane.Bokeh(plot, **WIDE) for plot in plots]
 
     def _stop(self) -> None:
-        self._stopped = True
+        self.stopped = True
         self._worker.stop()
-        self.say("Stopped before the end.")
+        self.say(STOPPED)
+
+    def _question(self) -> object:
+        return self._desk.state, [getattr(each, _attribute(each)) for each in self._inputs]
 
     def _mark_if_stale(self) -> None:
-        stale = self._answered not in (None, self._desk.state)
-        self._stale.html = '<span class="rewound">outdated</span>' * stale
+        current = self._answered == self._question()
+        stale = self._answered is not None and not current
+        self._stale.html = '<span class="rewound">outdated</span>' if stale else ""
+        if self._answered is not None or self._took_s:
+            self._desk.kept.put(f"{self._name}.took", self._took_s if current else 0)
 
     async def _pressed(self, _: object) -> None:
         self._presses += 1
         own, self._cancel.disabled = self._presses, False
-        shown, self._answered, self._stopped = self._answered, self._desk.state, False
+        self._asked, self.stopped, self._took_s = self._question(), False, 0.0
+        began = time.monotonic()
         try:
-            self._mark_if_stale()
             await self._start()
+            if own == self._presses and not self.stopped:
+                self._took_s = time.monotonic() - began
+                self._mark_if_stale()
         except LabileError as error:
-            self._answered = shown and "an earlier question"
-            self._mark_if_stale()
             self.status.html = inspector.sentences([str(error)], "error")
         except SupersededError:
             pass
         finally:
             self._cancel.disabled |= own == self._presses
+
+
+def _attribute(widget: Any) -> str:
+    return "value_input" if "value_input" in widget.param else "value"
