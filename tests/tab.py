@@ -43,7 +43,20 @@ class Tab:
         page.on("response", lambda reply: reply.status < 400 or self.problems.append(reply.url))
         page.on("pageerror", lambda error: self.problems.append(str(error)))
         page.goto(url)
-        page.wait_for_function("window.Bokeh?.documents[0]?.is_idle")
+        self.wait_until_drawn()
+
+    def wait_until_drawn(self):
+        self.page.wait_for_function("window.Bokeh?.documents[0]?.is_idle")
+
+    def reload(self):
+        self.page.reload()
+        self.wait_until_drawn()
+
+    def visit(self, name):
+        """Go to another page by the header."""
+        with self.page.expect_navigation():
+            self.page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
+        self.wait_until_drawn()
 
     def press(self, *labels):
         for label in labels:

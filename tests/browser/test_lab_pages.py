@@ -47,7 +47,7 @@ def test_a_protocol_is_edited_run_and_taken_away(open_tab, url, tmp_path):
     expect(tab.page.locator("#results .bk-Figure")).to_have_count(2)
     assert tab.page.locator("main img").count() == 0
 
-    rows = list(csv.DictReader(download(tab, "CSV").path().read_text("utf-8").splitlines()))
+    rows = list(csv.DictReader(download(tab, "CSV").path().read_text("utf-8-sig").splitlines()))
     assert len(rows) == 2 * 5 * 4
     assert download(tab, "Protocol").path().read_text("utf-8") == PROTOCOL
     download(tab, "Report").save_as(tmp_path / "report.html")

@@ -6,6 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from labile.app.server import free_port
+from labile_views.palette import LIGHT
 from tab import Tab, eventually
 
 MINE = '''title = "Mine"
@@ -135,14 +136,14 @@ def test_presets_reach_the_bench_whole(open_tab, url, tmp_path):
     in_force(tab, "threshold = 1, hop = 0.2")
     tab.shows(".hint", "Your parameters came along")
 
-    use("B", "threshold = 0.7\nmismatch_threshold = 0.6")
-    in_force(tab, "threshold = 0.7, mismatch_threshold = 0.6")
+    use("B", "threshold = 0.7\nmismatch_threshold = 0.6\nwindow_h = 5")
+    in_force(tab, "mismatch_threshold = 0.6, window_h = 5")
     tab.page.go_back()
     tab.shows(".clock", "10:00")
-    in_force(tab, "threshold = 0.7, mismatch_threshold = 0.6")
+    in_force(tab, "mismatch_threshold = 0.6, window_h = 5")
     tab.page.locator(".in-force .summary").click()
     tab.keep_picture("in-force")
-    tab.press("Clear threshold")
+    tab.press("Clear window_h")
     in_force(tab, "mismatch_threshold = 0.6")
     tab.page.keyboard.press("Escape")
 
@@ -177,6 +178,7 @@ def test_findings_comes_back_and_a_rival_stays_a_rival(open_tab, url, tmp_path):
     tab.page.locator("[data-key=threshold-only]").click()
     expect(gate).not_to_be_checked()
     expect(gate).to_be_disabled()
+    expect(tab.page.get_by_role("switch", checked=True)).to_have_count(5)
     tab.visit("Benchmarks")
     tab.visit("Findings")
     tab.shows(".badge", "missed")
@@ -207,7 +209,7 @@ def test_tune_comes_back_with_its_questions_its_data_and_its_answers(open_tab, u
     tab.shows("#fit p.aside", "rats.csv")
     tab.open("Sweep")
     labelled(tab, "Vary").select_option("window_h")
-    expect(labelled(tab, "over")).not_to_have_value(re.compile("^0"))
+    expect(labelled(tab, "over")).to_have_value("0.5:12")
     tab.fill(over="2:4", Steps="3")
     tab.press("Sweep")
     tab.shows("#sweep p.aside", "3 of 3 cells")
@@ -217,7 +219,7 @@ def test_tune_comes_back_with_its_questions_its_data_and_its_answers(open_tab, u
     tab.shows("#sweep p.prose", "Mine")
     expect(labelled(tab, "over")).to_have_value("2:4")
     expect(labelled(tab, "minus")).to_have_value("(nothing)")
-    in_force(tab, "threshold = 0.74")
+    in_force(tab, "threshold = 0.69")
     tab.fill(over="2:5")
     tab.shows("#sweep .rewound", "outdated")
     tab.open("Fit")
@@ -340,7 +342,7 @@ def test_followers_go_with_the_teacher_and_see_what_the_teacher_sees(open_tab, u
     teacher.shows("button", "Share · live")
 
     def marked(tab):
-        return len(tab.table("would open")["xs"])
+        return tab.table("focus")["casing"].count(LIGHT.preview)
 
     assert not marked(student)
     teacher.page.get_by_role("slider", name="Reminder intensity").press("ArrowLeft")

@@ -29,8 +29,9 @@ def test_the_result_and_the_findings_follow_a_slider_against_a_pinned_baseline(t
     tune.press("Pin")
     expect(drug_row(tune)).to_have_text(["", "0.91", "0.91", ""])
     saved = tune.download("Download it", tmp_path)
-    page.reload()
-    page.get_by_label("Baseline").select_option("<b>shut</b>")
+    tune.reload()
+    expect(drug_row(tune)).to_have_text(["", "0.91", "0.91", ""])
+    tune.press("Clear all parameters")
     expect(drug_row(tune)).to_have_text(["", "0.41", "0.91", "-0.50"])
     tune.shows(".differences", "threshold")
     tune.press("Delete it")
@@ -79,6 +80,7 @@ def test_a_long_sweep_fills_in_and_can_be_cancelled(tune):
     expect(tune.page.locator("#sweep progress")).to_be_visible()
     tune.press("Cancel")
     tune.shows("p.aside", " of 8,100 cells")
+    tune.shows("#sweep p.aside", "Stopped before the end.")
     expect(tune.page.locator("#sweep")).not_to_contain_text("8,100 of 8,100")
 
 

@@ -54,7 +54,7 @@ def test_a_try_it_shows_what_its_switch_changes(page, key):
     for place in range(len(SYSTEMS[key].tries)):
         page._clicked(f"try:{place}")
         assert page._error == ""
-        outcomes.append(dict(page._tries.outcomes))
+        outcomes.append(dict(page._tries.last.outcomes))
         if not place:
             assert shown(page, "figure") != before
     # A story may first set its scene, in which the switch plays no part.
@@ -66,7 +66,10 @@ def test_a_try_it_shows_what_its_switch_changes(page, key):
 def test_the_first_apartment_ends_as_one_account(page):
     for place in range(4):
         page._clicked(f"try:{place}")
-    on, off = dict(page._tries.outcomes)["Switched on"], dict(page._tries.outcomes)["Were it off"]
+    on, off = (
+        dict(page._tries.last.outcomes)["Switched on"],
+        dict(page._tries.outcomes)["Were it off"],
+    )
     assert "third floor" in on
     assert "roof leaked" in on
     assert "second floor" not in on
@@ -80,7 +83,7 @@ def test_a_try_it_keeps_the_users_own_brain_and_follows_their_switches(page):
     page._clicked("try:0")
     assert "My own sentence" not in shown(page, "memories")
     assert "Inhibition is off" in shown(page, "log")
-    assert [lead for lead, _ in page._tries.outcomes] == ["Switched off", "Were it on"]
+    assert [lead for lead, _ in page._tries.last.outcomes] == ["Switched off", "Were it on"]
     page._choose_branch("original")
     assert "My own sentence" in shown(page, "memories")
 

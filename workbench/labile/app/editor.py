@@ -29,9 +29,18 @@ _GONE = "This browser has no such draft. A draft stays in the browser in which i
 
 
 class Editor:
-    """`on_move` is called when its `place` may have changed, and `tell` with a problem."""
+    """`on_move` is called when its `place` may have changed, and `on_choose` if the user did that.
 
-    def __init__(self, query: Query, on_move: Callable[[], None], tell: Callable[[str], None]):
+    `tell` gets a problem with the address.
+    """
+
+    def __init__(
+        self,
+        query: Query,
+        on_move: Callable[[], None],
+        on_choose: Callable[[], None],
+        tell: Callable[[str], None],
+    ):
         self._on_move, self._tell, self._inputs = on_move, tell, Inputs()
         self._drafts = Drafts(self._drafts_changed)
         self._deleted: tuple[str, Draft] | None = None
@@ -57,6 +66,8 @@ class Editor:
         self.drafts_row = row(self._chooser, self._name, self._undelete, self._delete)
         self._inputs.watch(self.start, self._start_from)
         self._inputs.watch(self._chooser, self._open_draft)
+        for menu in (self.start, self._chooser):
+            self._inputs.watch(menu, lambda _: on_choose())
         self._name.param.watch(self._rename, "value_input")
         self._show_choices()
 

@@ -19,9 +19,7 @@ from labile_views.live import UNSEEN, WIDE, ThemeSwitch
 from labile_views.palette import DARK, LIGHT, Palette, page_css
 from labile_views.tab_state import Address, ParametersInForce
 
-ALL_DEFAULTS = (
-    "defaults"  # `set=defaults` says that the parameters not named are at their defaults.
-)
+ALL_DEFAULTS = "defaults"  # `set=defaults` puts the parameters not named at their defaults.
 
 
 def assignments(values: Mapping[str, Value]) -> list[tuple[str, str]]:
@@ -55,7 +53,8 @@ class Query:
             self.whole = ALL_DEFAULTS in sets
         except LabileError as error:
             self.problem = f"The parameters in this page's address were ignored. {error}"
-        self.kept, self.address = Kept(), Address(**UNSEEN)
+        self.kept = Kept()
+        self.address = Address(**UNSEEN)  # type: ignore[no-untyped-call]
         self.on_clear: Callable[[list[str]], None] = lambda names: None
         self.in_force = ParametersInForce(lambda names: self.on_clear(names), **WIDE)
         self._carried: dict[str, Value] | None = None

@@ -19,6 +19,7 @@ class Variant:
     title: str
     about: str
     values: Mapping[str, Value]
+    lacks: tuple[str, ...] = ()  # The mechanisms that a model does without.
 
 
 @cache
@@ -30,13 +31,14 @@ def _file() -> dict[str, dict[str, Variant]]:
     }
     rivals = {}
     for name, each in tables["models"].items():
-        dropped = [off[other].values for other in off if other not in each.get("keeps", off)]
+        lacks = tuple(other for other in off if other not in each.get("keeps", off))
+        dropped = [off[other].values for other in lacks]
         values = {
             key: value
             for table in (*dropped, each.get("values", {}))
             for key, value in table.items()
         }
-        rivals[name] = Variant(each["title"], each["about"], values)
+        rivals[name] = Variant(each["title"], each["about"], values, lacks)
     return {"mechanisms": off, "models": rivals}
 
 

@@ -72,7 +72,8 @@ def arrive(session: Session, query: Query, journal: Journal) -> str:
 
 def _bring_parameters(session: Session, query: Query) -> str:
     """Give the run the parameters that were chosen on another page, and say so."""
-    wanted, values = (DEFAULTS if query.whole else {}) | query.values, session.values
+    wanted = {**DEFAULTS, **query.values} if query.whole else query.values
+    values = session.values
     sets = [Set(name, value) for name, value in wanted.items() if values[name] != value]
     if not sets:
         return ""

@@ -68,7 +68,8 @@ class Writer:
 
 
 def _plain(states: list[State], summed: Callable[[Steps], int], keeper: Keeper) -> list[PlainState]:
-    found, written = [], 0
+    found: list[PlainState] = []
+    written = 0
     for run, home in states:
         bases = (home.entry.run if home.entry else run).branches
         branches = []

@@ -36,10 +36,11 @@ class RunPlace:
         session: Session,
         journal: Journal,
         turn: Callable[[Callable[[], None]], None],
-        fresh: Callable[[dict[str, Value]], State] = partial(arrival.fresh, None),
+        fresh: Callable[[dict[str, Value]], State],
     ):
         self._query, self._session, self._journal, self._fresh = query, session, journal, fresh
-        self._alert, self._recent = alert_of(document), RecentRuns(**UNSEEN)
+        self._alert = alert_of(document)
+        self._recent = RecentRuns(**UNSEEN)  # type: ignore[no-untyped-call]
         self._refusal, self._refusal_shown = "", False
         self._writer = history.Writer()
         self._history: history.History | None = None

@@ -39,7 +39,9 @@ class Bench(Rig):
         self.branches = Branches(session, self.act, kept)
         self.whatif = WhatIfPanel(session, self.look)
         self.filing = Filing(document, session, partial(self.turn, pause=True), self.open)
-        self.place = RunPlace(document, query, session, journal, self.turn)
+        self.place = RunPlace(
+            document, query, session, journal, self.turn, partial(arrival.fresh, None)
+        )
         self._kept = kept
         self.undo, self.redo = button("Undo", "small"), button("Redo", "small")
         self.ask, self._moves = button("What if…?", "small", "move"), snug_row()

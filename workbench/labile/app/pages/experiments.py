@@ -69,7 +69,7 @@ class Experiments:
         self._run_again: int | None = None  # The question to run as soon as it has been read.
         self._last_read: tuple[str, Mapping[str, Value]] = "", {}  # A draft's key and parameters.
 
-        self._editor = Editor(query, self._check, alert.show)
+        self._editor = Editor(query, self._check, lambda: self._tabs.open("timelines"), alert.show)
         if query.model and query.model not in models.models():
             alert.show(f"{unknown('model', query.model, models.models())} Labile is chosen.")
         self._model = pn.widgets.Select(

@@ -94,25 +94,20 @@ class Findings:
         pn.state.execute(self._judge)
 
     def _follow_values(self) -> None:
-        rival, values = self._model != models.OWN, DEFAULTS | self._values_of(self._model)
-        switches = tables.switches(
-            (name, each.title, each.about, _is_on(each, values))
-            for name, each in models.mechanisms().items()
-        )
-        self._switches.html = (
-            f'<fieldset class="plain"{" disabled" if rival else ""}>{switches}</fieldset>'
-        )
-        self._sliders.follow(values, fixed=rival)
-        title = models.models()[self._model].title
-        for note in self._fixed:
-            note.param.update(
-                html=tables.paragraph(
-                    f"This is {title}. Choose Labile to change anything.", "aside"
-                ),
-                visible=rival,
-            )
         self._query.carry(changed(self._values))
         self._query.locate(**self._shown)
+        rival, values = self._model != models.OWN, {**DEFAULTS, **self._values_of(self._model)}
+        model = models.models()[self._model]
+        switches = tables.switches(
+            (name, each.title, each.about, name not in model.lacks and _is_on(each, values))
+            for name, each in models.mechanisms().items()
+        )
+        disabled = "disabled" if rival else ""
+        self._switches.html = f'<fieldset class="plain" {disabled}>{switches}</fieldset>'
+        self._sliders.follow(values, fixed=rival)
+        said = f"This is {model.title}. Choose Labile to change anything."
+        for note in self._fixed:
+            note.param.update(html=tables.paragraph(said, "aside"), visible=rival)
 
     @property
     def _shown(self) -> dict[str, str]:
