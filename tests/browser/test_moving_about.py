@@ -184,7 +184,7 @@ def test_findings_comes_back_and_a_rival_stays_a_rival(open_tab, url, tmp_path):
     tab.shows(".badge", "missed")
     tab.keep_picture("rival")
     tab.page.get_by_role("link", name="Edit it").click()
-    expect(labelled(tab, "Model")).to_have_value("threshold-only")
+    expect(labelled(tab, "Model")).to_have_value("Threshold only")
     tab.shows("#status", "Ready")
     tab.press("Run")
     tab.shows("#results p.aside", "under the rival model Threshold only")

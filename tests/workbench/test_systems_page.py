@@ -68,7 +68,7 @@ def test_the_first_apartment_ends_as_one_account(page):
         page._clicked(f"try:{place}")
     on, off = (
         dict(page._tries.last.outcomes)["Switched on"],
-        dict(page._tries.outcomes)["Were it off"],
+        dict(page._tries.last.outcomes)["Were it off"],
     )
     assert "third floor" in on
     assert "roof leaked" in on

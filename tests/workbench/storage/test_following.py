@@ -27,6 +27,7 @@ from labile.app.bench.session import BOUNDS, Session
 from labile.app.pages.bench import Bench
 from labile.app.pages.follow import Follow
 from labile.app.shell import Query
+from labile.app.trouble import alert_of
 from labile.storage import broadcasts, file
 from labile.storage import journal as journals
 from labile.storage.journal import Journal
@@ -244,7 +245,8 @@ def test_a_student_takes_a_copy_that_leaves_the_teacher_alone(journal, tmp_path)
     student.do("give anisomycin")
     assert bits(follower_of(teacher, journal).brain()._engine) == bits(teacher.engine)
     teacher.let_follow(False)
-    assert "nothing to follow" in Bench(Document(), query, journal).mood.error
+    Bench(document := Document(), query, journal)
+    assert "nothing to follow" in alert_of(document).text
 
 
 def test_whoever_comes_after_the_end_sees_nothing(journal, tmp_path):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import count
 
 import msgspec
+import panel as pn
 
 from labile_core import names
 from labile_views.drafts import DraftStore
@@ -53,4 +54,4 @@ class Drafts:
             except msgspec.DecodeError:
                 self.all.pop(key, None)
         self.listed = True
-        self._on_change()
+        pn.state.onload(self._on_change)  # Panel drops what changes before that.

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 import msgspec
+import panel as pn
 
 from labile_core.errors import LabileError
 from labile_views.live import UNSEEN
@@ -68,7 +69,7 @@ class Kept:
         if not self._restored:
             with suppress(msgspec.DecodeError):
                 self._reported = msgspec.json.decode(report, type=dict[str, Any])
-            self.on_report()
+            pn.state.onload(self.on_report)  # Panel drops what changes before that.
 
     def restore(self) -> None:
         self._restored = self.restoring = True

@@ -88,7 +88,7 @@ class FitData:
 
     async def settled(self) -> None:
         """Wait until the files have been read, or refused."""
-        while self.problem == _READING:
+        while self.problem == _READING and self._desk.document.session_context:
             await asyncio.sleep(0.05)
 
     def _bring_back(self, files: dict[str, bytes | None]) -> None:
