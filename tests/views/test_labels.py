@@ -75,9 +75,17 @@ def frame(label, response=0.9, others=()):
 def test_a_slide_has_both_ends_within_its_edges(label):
     figure = slide.drawn(frame(label), label, "")
     for text in (figure.texts[0], *figure.axes[0].texts):
-        cue, outcome = text.get_text().removeprefix("0.90  ").split(" → ")
+        cue, outcome = text.get_text().removeprefix("0.90  ").split("→ ")
         assert (cue[:2], outcome[-1]) == (label[:2], label[-1])
         assert text.get_window_extent().x1 <= 1920
+
+
+def test_the_plot_gives_each_end_of_a_long_label_a_line():
+    view = TrajectoryView(LIGHT)
+    view.draw(frame(LONG))
+    assert view.figure.select_one({"name": "line labels"}).data["text"] == [
+        "the smell of my g…kitchen\n→ a feeling of bein…me again  0.90"
+    ]
 
 
 def test_no_two_lines_have_the_same_label():

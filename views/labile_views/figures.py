@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from bokeh.events import DoubleTap, Tap
-from bokeh.models import ColumnDataSource, Title
+from bokeh.models import ColumnDataSource
 from bokeh.plotting import figure
 
 from labile_views.palette import FONT, Palette
@@ -40,10 +40,10 @@ def shortened(text: str, longest: int) -> str:
 
 def say_above(plot: Any, text: str, palette: Palette) -> None:
     """Put a remark over a figure, such as what it leaves out."""
-    plot.title = Title(
-        text=text, text_font=FONT, text_font_size="12px", text_font_style="normal",
-        text_color=palette.muted,
-    )  # fmt: skip
+    plot.title = text
+    plot.title.update(
+        text_font=FONT, text_font_size="12px", text_font_style="normal", text_color=palette.muted
+    )
 
 
 def source(name: str, *columns: str) -> Any:

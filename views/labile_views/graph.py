@@ -67,7 +67,7 @@ class GraphView:
         self._base = source("base", *_LINE, "alpha")
         self._focus = source("focus", *_LINE, "colour", "dash", "casing", "casing_width")
         self._figures = source("figures", "x", "y", "text", "colour", "anchor")
-        self._nodes = source("nodes", "x", "y", "name", "size")
+        self._nodes = source("nodes", "x", "y", "name", "hover", "size")
         self._focus_nodes = source("focus nodes", "x", "y", "size")
         self._cue = source("cue", "x", "y", "size")
         self._labels = source("labels", "x", "y", "text", "anchor", "dx", "dy")
@@ -119,7 +119,7 @@ class GraphView:
             padding=(3, 1), background_fill_alpha=0.85, source=self._labels, **text,
         ).glyph  # fmt: skip
 
-        self._hover = HoverTool(renderers=[self._discs], tooltips="@name")
+        self._hover = HoverTool(renderers=[self._discs], tooltips="@hover")
         plot.add_tools(self._hover)
         corners = plot.scatter("x", "y", size=0, color=None, source=self._corners)
         for span in (plot.x_range, plot.y_range):
@@ -166,7 +166,7 @@ class GraphView:
         self._discs.glyph.line_width = self._focus_discs.glyph.line_width = (
             2.5 if self.roomy else 0.8
         )
-        self._hover.tooltips = None if self.roomy else "@name"
+        self._hover.tooltips = None if self.roomy else "@hover"
         font = round(10 + 6 * self._scale)
         self._label_text.text_font_size = f"{font}px"
         label = 22 + 28 * self._scale  # Pixels from a node's centre to the far side of its label.
@@ -178,8 +178,8 @@ class GraphView:
         x, y = corners.T
         self._corners.data = {"x": x.tolist(), "y": y.tolist()}
         x, y = positions.T
-        hovered = list(map(direction.name, self._names))
-        self._nodes.data = {"x": x.copy(), "y": y.copy(), "name": hovered, "size": self._sizes}
+        texts = {"name": self._names, "hover": list(map(direction.name, self._names))}
+        self._nodes.data = {"x": x.copy(), "y": y.copy(), "size": self._sizes, **texts}
 
     def _choose_sides(self, corners: Array, font: int) -> None:
         """Decide where each node's label goes, as the graph looks before any zooming."""

@@ -25,6 +25,16 @@ def abridged(label: str, room: int) -> str:
     return arrow.join(_without_middle(name, own, own // 3) for name, own in ends)
 
 
+def on_two_lines(label: str, room: int) -> str:
+    """Give each end of a long edge's label a line of its own. Abridge any other label."""
+    cue, arrow, outcome = label.partition(_ARROW)
+    if not arrow or width(label) <= room:
+        return abridged(label, room)
+    room -= 2
+    cue, outcome = (_without_middle(name, room, room // 3) for name in (cue, outcome))
+    return f"{cue}\n→ {outcome}"
+
+
 def axis_text(text: str) -> str:
     """Prepare a label for an axis or a legend, and keep Bokeh from reading it as TeX."""
     text = direction.line(abridged(text, _LONGEST_ON_AXIS))

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from matplotlib.figure import Figure
 from labile_core.edges.states import State
 from labile_core.units import HOUR, say_clock
 from labile_views import direction, geometry, trajectory
-from labile_views.labels import abridged, width
+from labile_views.labels import abridged, on_two_lines, width
 from labile_views.palette import LIGHT
 from labile_views.trajectory import Future, TrajectoryFrame
 
@@ -43,7 +44,7 @@ def drawn(frame: TrajectoryFrame, title: str, caption: str) -> Figure:
     for each in futures:
         _draw(axes, each)
     labels = _labels(futures)
-    heights = geometry.spread_out(np.array([label[1] for label in labels]), 0.075, 0.02, 0.98)
+    heights = geometry.spread_out(np.array([label[1] for label in labels]), 0.085, 0.02, 0.98)
     for (hour, value, name, colour), height in zip(labels, heights, strict=True):
         # A branch that ends early is labelled where it ends, since its figure is of that time.
         share = (hour - first) / (last - first)
@@ -52,8 +53,9 @@ def drawn(frame: TrajectoryFrame, title: str, caption: str) -> Figure:
             size=16, color=colour, verticalalignment="center", bbox=_BEHIND_TEXT,
             transform=axes.get_yaxis_transform(), **_PLAIN,
         )  # fmt: skip
-        _fit(label, name, f"{value:.2f}  ")
-    _fit(figure.text(0.075, 0.92, "", size=26, weight="bold", color=LIGHT.ink, **_PLAIN), title)
+        _fit(label, name, on_two_lines, f"{value:.2f}  ")
+    heading = figure.text(0.075, 0.92, "", size=26, weight="bold", color=LIGHT.ink, **_PLAIN)
+    _fit(heading, title, abridged)
     below = "\n".join(filter(None, (frame.remark, direction.line(caption))))
     figure.text(0.075, 0.035, below, size=12, color=LIGHT.muted, **_PLAIN)
     return figure
@@ -80,11 +82,11 @@ def _shade(axes: Any, frame: TrajectoryFrame, span: float) -> None:
         axes.text(hour, 1.045, text, size=15, color=LIGHT.muted, **_PLAIN)
 
 
-def _fit(label: Any, name: str, before: str = "") -> None:
+def _fit(label: Any, name: str, shorten: Callable[[str, int], str], before: str = "") -> None:
     """Write as much of a name as there is room for, up to the slide's edge."""
     edge = 0.99 * INCHES[0] * DOTS_PER_INCH
     for room in range(min(width(name), _LONGEST_NAME), 0, -1):
-        label.set_text(before + direction.line(abridged(name, room)))
+        label.set_text(before + direction.line(shorten(name, room)))
         if room <= _SHORTEST_NAME or label.get_window_extent().x1 <= edge:
             return
 
@@ -105,7 +107,7 @@ def _draw(axes: Any, future: Future) -> None:
 
 def _labels(futures: list[Future]) -> list[tuple[float, float, str, str]]:
     """Return the hour, the height, the text and the colour of the label at each line's end."""
-    ends = [(*each.track[-1], each.name, _colour(each)) for each in futures]
+    ends: list[Any] = [(*each.track[-1], each.name, _colour(each)) for each in futures]
     apart = [end for end in ends if abs(end[1] - end[2]) >= trajectory.APART]
     labels = [(hour, strength, name, colour) for hour, strength, _, name, colour in ends]
     return labels + [

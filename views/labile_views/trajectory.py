@@ -13,7 +13,7 @@ from labile_core.edges.states import State
 from labile_views import direction, geometry
 from labile_views.figures import bare_figure, colour_axes, send_changes, source
 from labile_views.geometry import Array
-from labile_views.labels import abridged, width
+from labile_views.labels import abridged, on_two_lines, width
 from labile_views.palette import FONT, Palette
 
 MOST_LINES = 5
@@ -23,6 +23,7 @@ BORDERS = (28, 2)  # Pixels to the left and right, which the timeline below matc
 APART = 0.02  # A response is drawn if it is this far from its strength.
 HUES = (0, 2, 3, 5)  # Of the palette's series, those unlike a window or a stable edge.
 _SHORT_LABEL = 16
+_MOST_ON_TWO_LINES = 4
 _DOTS = [2, 3]
 _WIDENING = 1.25
 _TICKS_H = (2, 3, 6, 12, 24, 48, 7 * 24, 14 * 24, 30 * 24, 90 * 24, 365 * 24)
@@ -210,14 +211,16 @@ class TrajectoryView:
             if len(frame.others) <= 2 and abs(strength - answer) >= APART:
                 responses.append(_Label(hour, answer, name, colour))
         labels += [r._replace(text=response_label(r.text, len(responses))) for r in responses]
-        return [each._replace(text=abridged(each.text, LONGEST_LABEL)) for each in labels]
+        fitted = on_two_lines if len(labels) <= _MOST_ON_TWO_LINES else abridged
+        return [each._replace(text=fitted(each.text, LONGEST_LABEL)) for each in labels]
 
     def _label_lines(self, labels: list[_Label], span: float) -> None:
         labels = sorted(labels, key=lambda label: label.hour)
         hours, values = (np.array([label[place] for label in labels]) for place in (0, 1))
         # Only labels that stand side by side can cover each other.
         neighbours = np.split(values, (np.diff(hours) > span / 4).nonzero()[0] + 1)
-        heights = np.concatenate([geometry.spread_out(n, 0.125, 0.04, 0.98) for n in neighbours])
+        gap = 0.24 if any("\n" in each.text for each in labels) else 0.125
+        heights = np.concatenate([geometry.spread_out(n, gap, 0.04, 0.98) for n in neighbours])
         rows = [
             (hour, at, y, f"{direction.line(name)}  {at:.2f}", colour)
             for y, (hour, at, name, colour) in zip(heights, labels, strict=True)

@@ -171,7 +171,7 @@ def _alike(rows: Table, positions: Table) -> list[Table]:
     kept_from_learning = (rows["kind"] == Kind.LEARNED) & (rows["d"] != 0)
     keys = np.array([rows["time"], rows["kind"], rows["detail"], kept_from_learning])
     order = np.lexsort(keys)
-    starts = np.diff(keys[:, order]).any(axis=0).nonzero()[0] + 1
+    starts = np.flatnonzero(np.diff(keys[:, order]).any(axis=0)) + 1
     return np.split(positions[order], starts) if len(rows) else []
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -126,6 +126,7 @@ def _played(
     before, after = (each.read(context=context)[_FIELDS] for each in (origin, end))
     for edge in (survey.acted_on | survey.drifted).nonzero()[0].tolist():
         pacing.breathe()
+        samples: list[Any]
         if survey.drifted[edge]:
             samples = [(0, *before[edge].item()), (end.now, *after[edge].item())]
         else:

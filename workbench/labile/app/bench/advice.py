@@ -16,6 +16,7 @@ from labile_core.units import say_duration
 from labile_views.figures import shortened
 
 STILL_FADING = 0.04
+LONGEST_CUE = 18  # In the forecast, which has one line.
 OWN_RUN = Scenario(setup=Setup(title=""))
 
 
@@ -33,7 +34,7 @@ def landing(session: Session, reading: Row) -> tuple[int, float]:
 
 def forecast(session: Session, rehearsal: Table) -> str:
     """Say what one more reminder would do to the selected edge."""
-    start = f"A reminder of {session.cue_name} now would"
+    start = f"A reminder of {shortened(session.cue_name, LONGEST_CUE)} now would"
     rows = rehearsal[rehearsal["subject"] == session.selected]
     if (rows["kind"] == Kind.OVEREXPOSED).any():
         undone = rows[rows["kind"] == Kind.OVEREXPOSED][0].c < 0.5
