@@ -42,12 +42,26 @@ def test_timings_arrive_in_two_tabs_while_the_server_answers_and_stay(open_tab, 
     first.page.close()
 
     second.page.reload()
-    second.shows(".cost", "Labilize")
+    second.shows(".cost", "Stopped run")
     assert violations(second) == []
     second.open("Every figure")
     verdict = "✓ met" if saved["labilize"]["met"] else "✗ missed"
     expect(second.page.locator(".measured tr", has_text="18 ns quoted")).to_contain_text(verdict)
     assert violations(second) == []
+
+
+def test_choices_outlast_a_reload_and_a_visit_to_another_page(open_tab, url):
+    tab = open_tab(url + "benchmarks")
+    recall = tab.page.get_by_role("switch", name="Recall among")
+    tab.page.get_by_label("Largest graph").select_option(label="100,000 edges")
+    recall.click()
+    expect(recall).to_be_checked()
+    tab.page.wait_for_function("kept.all().choices?.[0].includes('recall')")
+    tab.page.goto(url + "lessons")
+    for come_back in (tab.page.go_back, tab.page.reload):
+        come_back()
+        expect(recall).to_be_checked()
+        expect(tab.page.locator("option:checked")).to_have_text("100,000 edges")
 
 
 def test_a_click_right_after_a_choice_is_not_lost(open_tab, serve):

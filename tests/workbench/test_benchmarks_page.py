@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -15,6 +16,7 @@ from labile.app.benchmarks import wording
 from labile.app.benchmarks.display import Display
 from labile.app.benchmarks.runner import COMMAND, Progress, Result, Runner
 from labile.app.pages.benchmarks import Benchmarks
+from labile.app.shell import Query
 from labile.benchmarks import kernels, memory
 from labile.command import main
 from labile.measures import reporting
@@ -108,7 +110,7 @@ if suite == "calls": time.sleep(600)
     finally:
         runner.stop()
     assert finished(runner).unfinished == ["calls", "bytes"]
-    page = Benchmarks(Document(), {}, runner)  # As after a reload, or in another tab.
+    page = Benchmarks(Document(), Query({}), runner)  # As after a reload, or in another tab.
     regions, sent = page.regions(), []
     assert "Stopped: 1 of 3 benchmarks finished." in regions["status"][1].html
     assert "Stopped run" in regions["score"].html
@@ -118,6 +120,14 @@ if suite == "calls": time.sleep(600)
     page._downloads.send = lambda name, data: sent.append(json.loads(data))
     page._download(None)
     assert (sent[0]["stopped"], sent[0]["unfinished"]) == (True, ["calls", "bytes"])
+
+
+def test_kept_choices_that_a_server_does_not_offer_are_passed_over():
+    query = Query({})
+    regions = Benchmarks(Document(), query, Runner(classroom=True)).regions()
+    query.kept.receive(json.dumps({"choices": [["huge", "recall"], 10_000_000]}))
+    assert re.findall(r'data-key="(\w+)" aria-checked="true"', regions["suites"].html) == ["recall"]
+    assert regions["controls"][0].value == 1_000_000
 
 
 def test_a_real_run_says_that_it_is_compiling(monkeypatch, tmp_path):

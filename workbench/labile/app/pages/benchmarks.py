@@ -36,13 +36,15 @@ class Benchmarks:
             label="Largest graph", options={_size(edges): edges for edges in runner.sizes},
             value=self._shown.edges, **WIDE,
         )  # fmt: skip
-        self._inputs.watch(self._size, lambda _: self._draw())
+        self._inputs.watch(self._size, self._resize)
         self._run = button("Run", "primary", on_click=self._start, **WIDE)
         self._stop = button("Stop", "tall", on_click=lambda _: runner.stop())
         self._save = button("JSON", "tall", on_click=self._download)
         self._status = LiveHtml(role="status", **WIDE)
         self._errors = LiveHtml(role="alert", css_classes=["said"], **WIDE)
         self._downloads, self._state = Downloads(**UNSEEN), PageState(**UNSEEN)
+        self._kept = query.kept
+        self._kept.on_restore("choices", tuple[set[str], int], self._restore)
         self._show()
         if document.session_context:
             document.on_session_destroyed(self._close)
@@ -90,8 +92,27 @@ class Benchmarks:
     def _switch(self, suite: str) -> None:
         if suite in self._runner.suites and not self._shown.running:
             self._chosen ^= {suite}
+            self._keep()
             self._list_suites()
             self._list_failures()
+
+    def _resize(self, _: object) -> None:
+        self._keep()
+        self._draw()
+
+    def _keep(self) -> None:
+        self._kept.put("choices", (sorted(self._chosen), self._size.value))
+
+    def _restore(self, choices: tuple[set[str], int]) -> None:
+        """Put back what this server still offers. During a run, the controls show that run's."""
+        if self._shown.running:
+            self._keep()
+            return
+        suites, edges = choices
+        self._chosen = suites.intersection(self._runner.suites)
+        self._list_suites()
+        if edges in self._runner.sizes:
+            self._size.value = edges
 
     def _start(self, _: object) -> None:
         try:
@@ -113,6 +134,7 @@ class Benchmarks:
         if progress.began != last.began:
             self._chosen = set(progress.suites)
             self._inputs.set(self._size, value=progress.edges)
+            self._keep()
         self._run.disabled = self._size.disabled = running
         self._stop.disabled, self._save.disabled = not running, not progress.results
         self._state.set(measured=bool(progress.results))
