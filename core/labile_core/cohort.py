@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -17,9 +17,9 @@ from labile_core.chance import System
 from labile_core.engine import Engine
 from labile_core.errors import LabileError, RefusedError
 from labile_core.jit import kernel, rule, wide
-from labile_core.limits import MOST_CONTEXTS
+from labile_core.limits import MOST_CONTEXTS, USUAL_LIMITS, Limits
 from labile_core.names import Names
-from labile_core.operations import Halt, Op
+from labile_core.operations import OPERATION, Halt, Op
 from labile_core.parameters import HIGHEST
 from labile_core.pointers import by_reference
 from labile_core.steps import on_line
@@ -90,18 +90,21 @@ class Plan:
     def of(cls, steps: Sequence[tuple[int, Step]]) -> "Plan":
         """Compile steps, each given with its line. This finds every error but a refusal."""
         program = Program(0, Names("node", MOST_NODES), Names("context", MOST_CONTEXTS, [HOME]), {})
-        timeline = []
+        timeline, parts, count = [], [np.zeros(0, OPERATION)], 0
         for line, step in steps:
             with on_line(line):
-                first_op = len(program)
                 program.add(step)
+                parts.append(program.operations())
+                first_op, count = count, count + len(parts[-1])
                 if program.now > LONGEST_RUN:
                     raise LabileError(f"A run cannot last more than {LONGEST_RUN // YEAR} years.")
-                if len(program) > MOST_OPERATIONS:
+                if count > MOST_OPERATIONS:
                     raise LabileError("This group has too many trials: the limit is about 60,000.")
             timeline.append(Timed(step, line, program.began, program.now, first_op))
         probes, recorded = (*program.probes,), (*program.recorded,)
-        return cls(tuple(timeline), program.operations(), probes, len(program.nodes), recorded)
+        # As bytes, which keeps the rows' padding and is far faster than by field.
+        ops = np.concatenate([part.view(np.uint8) for part in parts]).view(OPERATION)
+        return cls(tuple(timeline), ops, probes, len(program.nodes), recorded)
 
     @cached_property
     def measured(self) -> list[int]:
@@ -138,6 +141,8 @@ def subjects_of(group: str, count: int) -> Table:
 class Runner:
     """Runs cohorts one after another in the same tables. It is for one thread."""
 
+    limits: ClassVar[Limits] = USUAL_LIMITS  # A server sets lower ones, for all its tabs.
+
     def __init__(self, seed: int, species: Species, start: int):
         self._brain, self._species = tissue.blank(_UNSET, seed, start), species
         self._brain.status.quiet = True
@@ -149,6 +154,8 @@ class Runner:
     ) -> Table:
         """Return `MEASURED` by row of encoded `values`, by subject, and in the order of making."""
         measurements, ops = len(plan.measured), plan.ops.copy()
+        made = len(values) * len(subjects) * measurements
+        self.limits.check_results(made, made * MEASURED.itemsize)
         if plan.calls:
             out = np.zeros((len(values), len(subjects), measurements), MEASURED)
             for row, place in np.ndindex(out.shape[:2]):
@@ -171,6 +178,7 @@ class Runner:
             done += finished
             progress(finished)
             if halt == Halt.NEEDS_ROOM:
+                self.limits.check_growth(self._brain)
                 self._brain = tissue.with_wanted_room(self._brain)
                 self._view_memory()
             elif halt == Halt.REFUSED:
@@ -183,7 +191,7 @@ class Runner:
     ) -> None:  # fmt: skip
         """Give a subject an engine of its own, which the systems in Python need."""
         engine, probes = (
-            Engine(int(self._brain.status.seed)),
+            Engine(int(self._brain.status.seed), limits=self.limits),
             {p: n for n, p in enumerate(plan.probes)},
         )
         status = engine.tissue.status

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from labile_core import operations, parameters, readout, tissue, units
+from labile_core import footprint, operations, parameters, readout, tissue, units
 from labile_core.edges.states import State
 from labile_core.errors import LabileError, RefusedError, quote
 from labile_core.events import Kind
+from labile_core.footprint import Footprint
 from labile_core.limits import USUAL_LIMITS, Limits
 from labile_core.memories.aids import Aids
 from labile_core.memories.system import Memories
@@ -43,10 +44,14 @@ class Done:
 
 
 class Engine:
-    """Runs steps. A step that fails changes nothing, and neither does any way of looking."""
+    """Runs steps. A step that fails changes nothing, and neither does any way of looking.
+
+    The exception is a step that passes a limit on memory, which only a server sets.
+    """
 
     # Room for `spread`. In a large graph, making it costs more than spreading does.
     _reached: tuple[Table, Table] = (np.empty(0, np.int32), np.empty(0))
+    _weighed = (0, 0)  # How many notes have been counted, and their bytes.
 
     def __init__(
         self,
@@ -74,12 +79,15 @@ class Engine:
         self.lock: threading.RLock = threading.RLock()
 
     def __getstate__(self) -> dict[str, Any]:
+        return self._state(share_log=False)
+
+    def _state(self, *, share_log: bool) -> dict[str, Any]:
         with self.lock:
             return {
                 "limits": self.limits,
                 "first_values": self.first_values,
                 "counts": self.counts.copy(),
-                "tissue": tissue.clone(self.tissue),
+                "tissue": tissue.clone(self.tissue, share_log=share_log),
                 "nodes": self.nodes.copy(),
                 "contexts": self.contexts.copy(),
                 "history": list(self.history),
@@ -97,17 +105,31 @@ class Engine:
         """Return an independent engine with the same past."""
         return copy.copy(self)
 
-    def checkpoint(self) -> "Engine":
-        """Return a copy without the log, which is most of a long run. It is only for `restored`."""
-        twin = self.copy()
-        twin.tissue = twin.tissue._replace(log=np.zeros(0, tissue.EVENT))
+    def fork(self) -> "Engine":
+        """Return a copy that shares the log, which is most of a long run, until it adds to it."""
+        twin = object.__new__(Engine)
+        twin.__setstate__(self._state(share_log=True))
+        twin._weighed = self._weighed
         return twin
 
-    def restored(self, checkpoint: "Engine") -> "Engine":
-        """Return an engine as it was at a checkpoint in this one's past."""
-        whole = object.__new__(Engine)
-        vars(whole).update(vars(checkpoint), tissue=checkpoint.tissue._replace(log=self.tissue.log))
-        return whole.copy()
+    def as_checkpoint(self) -> "Engine":
+        """Return this same brain without its log. It is only for `viewed`."""
+        return self._with_log(np.zeros(0, tissue.EVENT))
+
+    def viewed(self, checkpoint: "Engine") -> "Engine":
+        """Return a checkpoint in this engine's past, with its log again. Read it or fork it."""
+        return checkpoint._with_log(self.tissue.log[: checkpoint.tissue.status.log])
+
+    def drop_log(self) -> None:
+        """Begin the log anew, in a fork that is only to show what a step would write."""
+        self.tissue.status.log = 0
+        self.tissue = self.tissue._replace(log=np.zeros(0, tissue.EVENT))
+
+    def footprint(self) -> Footprint:
+        """Count the memory that its tables and notes take."""
+        count, size = self._weighed
+        self._weighed = len(self.notes), size + footprint.of_notes(self.notes[count:])
+        return footprint.of_tissue(self.tissue, self._weighed[1])
 
     @property
     def now(self) -> int:
@@ -144,6 +166,7 @@ class Engine:
             program = self._execute(step, watcher, until)
             if self.memories and isinstance(step, Present | Train) and self.now == program.now:
                 self.memories.notice(self, step.cues)
+            self._check_memory()
             rows = range(first_row, len(self.log))
             done, self.marks = Done(step, began, self.now, rows, (*program.probes,)), program.marks
             self._record(done)
@@ -226,6 +249,15 @@ class Engine:
         """Log what one has measured."""
         self._log(Kind.MEASURED, probe, NONE, reading)
 
+    def _with_log(self, log: Table) -> "Engine":
+        same = object.__new__(Engine)
+        vars(same).update(vars(self), tissue=self.tissue._replace(log=log))
+        return same
+
+    def _check_memory(self) -> None:
+        if self.limits.megabytes is not None:
+            self.limits.check_memory(self.footprint())
+
     def _log(self, kind: Kind, subject: int, detail: int, figure: float) -> None:
         status = self.tissue.status
         if status["log"] == len(self.tissue.log):
@@ -263,12 +295,15 @@ class Engine:
             if halt == Halt.REFUSED:
                 raise self._refusal(ops[position])
             if halt == Halt.NEEDS_ROOM:
+                self.limits.check_growth(self.tissue)
                 self.tissue = tissue.with_wanted_room(self.tissue)
             elif halt == Halt.HOOK:
                 self._attend()
+                self._check_memory()
             elif halt == Halt.CALL:
                 program.calls[ops[position].source](self)
                 self._attend()
+                self._check_memory()
                 position += 1
             elif self.now >= until:
                 break

@@ -248,9 +248,15 @@ def blank(values: list[float], seed: int, start: int) -> Tissue:
     )
 
 
-def clone(tissue: Tissue) -> Tissue:
-    """Copy a brain, leaving out most of its spare rows."""
-    copied = {name: _resized(tissue, name, _LEAST_SPARE) for name in _GROWING}
+def clone(tissue: Tissue, *, share_log: bool = False) -> Tissue:
+    """Copy a brain, leaving out most of its spare rows.
+
+    Rows of a log never change, so two brains can share them. The copy's log then has no spare row,
+    and becomes its own when it grows.
+    """
+    own = [name for name in _GROWING if not (share_log and name == "log")]
+    copied = {"log": tissue.log[: tissue.status.log]}
+    copied |= {name: _resized(tissue, name, _LEAST_SPARE) for name in own}
     copied |= {
         name: getattr(tissue, name).copy() for name in ("values", "traits", "cues", "replay")
     }

@@ -32,7 +32,7 @@ class Probe(NamedTuple):
 
 
 class Program:
-    """Collects the operations of steps. Nothing runs until the whole of it has compiled."""
+    """Compiles steps in turn, and keeps the operations of the last. None runs until it is whole."""
 
     def __init__(self, now: int, nodes: Names, contexts: Names, marks: Marks):
         self.began = self.now = now
@@ -43,12 +43,9 @@ class Program:
         self.calls: list[Callable[[Engine], object]] = []
         self.recorded: list[int] = []  # The probe of each measurement that those will make.
 
-    def __len__(self) -> int:
-        return len(self._rows)
-
     def add(self, step: "Step") -> None:
         """Compile a step, to follow those before it."""
-        self.began = self.now
+        self.began, self._rows = self.now, []
         step.compile(self)
         if step.name:
             self.marks[step.name.casefold()] = (step.name, self.now)
@@ -118,7 +115,7 @@ class Program:
         self.emit(Op.MEASURE, place, target, value=gauge, span=items, context=context)
 
     def operations(self) -> Table:
-        """Return the array that the engine runs."""
+        """Return the last step's operations, as the array that the engine runs."""
         return np.array(self._rows, OPERATION)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from labile import results
+from labile.runs.holding import Holding
 from labile.runs.pausing import now_and_then
 from labile.runs.played import Ends, Moment, Played, Snapshot, Span, Window, shared
 from labile.runs.sampler import Sampler
@@ -17,12 +18,14 @@ from labile_core.errors import LabileError, LimitError
 from labile_core.events import Kind
 from labile_core.steps.passing import Wait
 from labile_core.steps.program import Step
-from labile_core.tissue import NONE, Table, table_bytes
+from labile_core.tissue import NONE, Table
 
 ALWAYS_SAMPLED = 12  # The first edges. To sample any other, the branch is played again.
 CHECKPOINT_EVERY_S = 0.01
 CHECKPOINT_BYTES = 8_000_000
+LARGEST_CHECKPOINT = 25_000_000  # A larger brain is played from its start.
 MOST_CHECKPOINTS = 40
+_LEAST_BYTES, _BYTES_PER_NAME = 10_000, 50
 
 
 class Progress(NamedTuple):
@@ -38,18 +41,25 @@ class Progress(NamedTuple):
 
 
 class Course(Played):
-    """Only `end` is ever stepped. Checkpoints are copies of it, which courses share."""
+    """Only `end` is ever stepped. Checkpoints are copies of it, which courses share.
 
-    def __init__(self, origin: Engine, context: str):
+    A course that has been released keeps its samples, and plays again when its brain is asked for.
+    """
+
+    def __init__(self, origin: Engine, context: str, holding: Holding | None = None):
         self._origin: Callable[[], Engine] = lambda: origin
+        self._holding = holding or Holding()
         self._start(Sampler(range(ALWAYS_SAMPLED), context))
 
     @classmethod
-    def resumed(cls, progress: Progress, origin: Callable[[], Engine]) -> "Course":
+    def resumed(
+        cls, progress: Progress, origin: Callable[[], Engine], holding: Holding | None = None
+    ) -> "Course":
         """Go on from where another course came to. Only its past needs the origin."""
         course = object.__new__(cls)
-        course._origin, course._checkpoints, course._recent = origin, {}, {}
-        course.steps, course.end, course.spans, course.refusals = progress[:4]
+        course._origin, course._holding = origin, holding or Holding()
+        course._checkpoints, course._recent, course._rows = {}, {}, {}
+        course.steps, course._end, course.spans, course.refusals = progress[:4]
         course._unsaved_s = course._interval_s = CHECKPOINT_EVERY_S
         course._sampler = Sampler(progress.sampled, progress.context, progress.end.now)
         course._sampler.load(progress.samples)
@@ -57,53 +67,80 @@ class Course(Played):
 
     def progress(self) -> Progress:
         return Progress(
-            self.steps, self.end.copy(), self.spans.copy(), self.refusals.copy(),
+            self.steps, self.end.fork(), self.spans.copy(), self.refusals.copy(),
             self.context, self._sampler.edges.tolist(), self._sampler.rows(),
         )  # fmt: skip
 
     def _start(self, sampler: Sampler) -> None:
         origin = self._origin()
-        self.steps, self.spans, self.end = (), [], origin.copy()
+        self.steps, self.spans = (), []
+        self._end: Engine | None = origin.copy()
         self.refusals: dict[int, str] = {}
         self._checkpoints = {0: origin}
         self._recent = {0: origin}  # The last brain that was asked for.
+        self._rows: dict[Ends, int] = {}  # Of the edges that have been asked for.
         self._unsaved_s, self._interval_s = 0.0, CHECKPOINT_EVERY_S
         self._sampler = sampler
         sampler.sample(self.end)
 
     @property
+    def end(self) -> Engine:
+        """The brain after the last step."""
+        if self._end is None:
+            self._play_again(self.steps, self._sampler.edges.tolist(), self.context)
+        assert self._end is not None
+        self._holding.use(self)
+        return self._end
+
+    @property
     def context(self) -> str:
         return self._sampler.context
 
+    @property
+    def is_held(self) -> bool:
+        return self._end is not None
+
+    @property
+    def nbytes(self) -> int:
+        """The most that `release` would free."""
+        if self._end is None:
+            return 0
+        size = self._end.footprint()
+        earlier = (self._checkpoints.keys() | self._recent.keys()) - {0}
+        return size.events + size.notes + (1 + len(earlier)) * _size(self._end)
+
+    def release(self) -> None:
+        """Let go of the brain and its checkpoints."""
+        self._end, self._checkpoints, self._recent = None, {}, {}
+
     def copy(self) -> "Course":
-        twin = copy.copy(self)
+        end, twin = self.end, copy.copy(self)
         twin.spans, twin.refusals = self.spans.copy(), self.refusals.copy()
-        twin.end, twin._sampler = self.end.copy(), self._sampler.copy()
-        twin._checkpoints = self._checkpoints.copy()
+        twin._end, twin._sampler = end.fork(), self._sampler.copy()
+        twin._checkpoints, twin._rows = self._checkpoints.copy(), {}
+        self._holding.use(twin)
         return twin
 
     def become(self, steps: tuple[Step, ...]) -> None:
-        """Play other steps, from where they differ. Past a limit, stop and raise."""
+        """Play other steps, from where they differ. After any error, it has its old ones."""
         if steps is self.steps:
             return
-        same = shared(self.steps, steps)
-        if same == len(self.steps) - 1 < len(steps) and self._wait_longer(steps[same]):
-            same += 1
-        elif same < len(self.steps):
-            self._go_back(same)
+        if not self.is_held:
+            self._play_again(steps, self._sampler.edges.tolist(), self.context)
+            return
+        before, self._rows = (self.steps, self.spans.copy(), self.refusals.copy()), {}
         try:
-            for step in steps[same:]:
-                self._take(step)
-        finally:
-            self.steps = steps[: len(self.spans)]
+            self._play(steps)
+        except BaseException:  # A step may have stopped partway.
+            self.steps, self.spans, self.refusals = before
+            self.release()
+            raise
 
     def follow(self, edges: Iterable[int], context: str) -> None:
         """See that these edges are sampled, in this context."""
         edges = list(edges)
         if context != self.context or not np.isin(edges, self._sampler.edges).all():
-            steps = self.steps
-            self._start(Sampler([*range(ALWAYS_SAMPLED), *edges], context, self.end.now))
-            self.become(steps)
+            self._play_again(self.steps, edges, context)
 
     def at(self, moment: Moment) -> Engine:
         """Return the brain as it was, to be read and not stepped."""
@@ -111,23 +148,27 @@ class Course(Played):
             return self.end
         engine = self._before(moment.steps)
         if moment.time > engine.now:
-            engine = engine.copy()
+            engine = engine.fork()
             engine.apply(self.steps[moment.steps], now_and_then, until=moment.time)
+            return self.end.viewed(engine)
         return engine
 
     def steppable(self, moment: Moment) -> Engine:
         """Copy the brain that a step taken at a moment would meet."""
-        engine = self.at(self.before(moment.steps)).copy()
+        engine = self.at(self.before(moment.steps)).fork()
         for step in self.until(moment)[moment.steps :]:
             engine.apply(step, now_and_then)
         return engine
 
     def row(self, edge: Ends) -> int:
         """Return an edge's row, or NONE if this branch never has it."""
-        with suppress(LabileError):
-            if all(node in self.end.nodes for node in edge):
-                return self.end.find(*map(self.end.nodes.row, edge))
-        return NONE
+        if edge not in self._rows:
+            end, row = self.end, NONE
+            with suppress(LabileError):
+                if all(node in end.nodes for node in edge):
+                    row = end.find(*map(end.nodes.row, edge))
+            self._rows[edge] = row
+        return self._rows[edge]
 
     def snapshot(self, moment: Moment) -> Snapshot:
         engine = self.at(moment)
@@ -144,12 +185,14 @@ class Course(Played):
 
     def windows_of(self, chosen: Table) -> list[Window]:
         """Return the windows of the edges that a mask chooses."""
-        log, traces = self.end.log, self.end.tissue.traces
-        opened = log[log["kind"] == Kind.OPENED]
+        log, tissue = self.end.log, self.end.tissue
+        traces = tissue.traces[: tissue.status.traces]
+        wanted = chosen[traces["edge"]] & (traces["context"] == NONE)
+        rows = (log["kind"] == Kind.OPENED).nonzero()[0]
+        opened = log[rows[wanted[log["subject"][rows]]]]
         edges = traces["edge"][opened["subject"]]
-        own = chosen[edges] & (traces["context"][opened["subject"]] == NONE)
-        times = np.cumsum([opened[field][own] for field in ("time", "b", "c")], axis=0)
-        return list(map(Window, edges[own].tolist(), *times.astype(np.int64).tolist()))
+        times = np.cumsum([opened[field] for field in ("time", "b", "c")], axis=0)
+        return list(map(Window, edges.tolist(), *times.astype(np.int64).tolist()))
 
     def nights(self) -> Table:
         log = self.end.log
@@ -161,6 +204,28 @@ class Course(Played):
         last = {done.probes: done for done in self.end.history if done.probes}
         found = (each for done in last.values() for each in results.measurements(self.end, done))
         return {(each.test, each.cue, each.measure): each.response for each in found}
+
+    def _play(self, steps: tuple[Step, ...]) -> None:
+        self._holding.use(self)
+        self._holding.make_room()
+        same = shared(self.steps, steps)
+        if same == len(self.steps) - 1 < len(steps) and self._wait_longer(steps[same]):
+            same += 1
+        elif same < len(self.steps):
+            self._go_back(same)
+        for step in steps[same:]:
+            self._take(step)
+        self.steps = steps
+        self._holding.make_room()
+
+    def _play_again(self, steps: tuple[Step, ...], edges: list[int], context: str) -> None:
+        """Play from the start in a twin, so that an error leaves this course only released."""
+        self.release()
+        twin = copy.copy(self)
+        twin._start(Sampler([*range(ALWAYS_SAMPLED), *edges], context, self.last.time))
+        twin._play(steps)
+        vars(self).update(vars(twin))
+        self._holding.use(self)
 
     def _wait_longer(self, wait: Step) -> bool:
         """If a step is the last one, a wait, with more time, let only that time pass."""
@@ -192,32 +257,40 @@ class Course(Played):
         self._unsaved_s += time.perf_counter() - clock
 
     def _keep_checkpoint(self, place: int) -> None:
-        checkpoint = self.end.checkpoint()
-        size = sum(table.nbytes for table in table_bytes(checkpoint.tissue))
-        size += sum(system.nbytes for system in checkpoint.systems)
+        size, self._unsaved_s = _size(self.end), 0.0
+        if size > LARGEST_CHECKPOINT:
+            return
         if len(self._checkpoints) > min(MOST_CHECKPOINTS, max(2, CHECKPOINT_BYTES // size)):
             self._checkpoints = dict(list(self._checkpoints.items())[::2])
             self._interval_s *= 2
-        self._checkpoints[place], self._unsaved_s = checkpoint, 0.0
+        self._checkpoints[place] = self.end.fork().as_checkpoint()
 
     def _before(self, place: int) -> Engine:
-        if place in self._recent:
-            return self._recent[place]
-        known = self._checkpoints | self._recent
-        start = max((each for each in known if each <= place), default=0)
-        engine = self.end.restored(known.get(start) or self._origin())
-        for each in range(start, place):
-            if each not in self.refusals:
-                engine.apply(self.steps[each], now_and_then)
-        self._recent = {place: engine}
-        return engine
+        end = self.end
+        if place not in self._recent:
+            known = self._checkpoints | self._recent
+            start = max((each for each in known if each <= place), default=0)
+            engine = end.viewed(known.get(start) or self._origin()).fork()
+            for each in range(start, place):
+                if each not in self.refusals:
+                    engine.apply(self.steps[each], now_and_then)
+            self._recent = {place: engine.as_checkpoint()}
+        return end.viewed(self._recent[place])
 
     def _go_back(self, place: int) -> None:
-        self.end = self._before(place).copy()
+        self._end = self._before(place).fork()
         self._checkpoints = {n: each for n, each in self._checkpoints.items() if n <= place}
         self.refusals = {n: why for n, why in self.refusals.items() if n < place}
         del self.spans[place:]
         self._sampler.forget(place)
+
+
+def _size(engine: Engine) -> int:
+    """Count the bytes of a copy of a brain, which shares the log."""
+    tables = engine.footprint()
+    lists = _BYTES_PER_NAME * len(engine.nodes) + 8 * (len(engine.history) + len(engine.notes))
+    systems = sum(system.nbytes for system in engine.systems)
+    return _LEAST_BYTES + tables.edges + tables.extinction + lists + systems
 
 
 def snapshot(engine: Engine, readings: Table) -> Snapshot:

@@ -1,9 +1,10 @@
-"""The branches of one run that have been played, kept so that none is played twice."""
+"""The branches of one run that have been played, kept so that few are played twice."""
 
 from collections.abc import Callable
 from functools import cache, partial
 
 from labile.runs.course import Course, Progress
+from labile.runs.holding import Holding
 from labile.runs.played import Played, shared
 from labile.runs.recording import Recording
 from labile.runs.run import Branch, Setup, Steps
@@ -17,7 +18,7 @@ Saved = Callable[[Steps, int], Progress | None]
 
 class Courses:
     def __init__(self, setup: Setup, limits: Limits, saved: Saved | None = None):
-        self.setup, self._saved = setup, saved
+        self.setup, self._saved, self._holding = setup, saved, Holding()
         self._origin = cache(partial(setup.engine, limits))
         if not saved:
             self._origin()  # A setup past the limits is refused here.
@@ -49,8 +50,9 @@ class Courses:
     def _nearest(self, branch: Branch, context: str) -> Course:
         """Copy the course that has most in common with a branch, unless a saved one has more."""
         courses = [each for each in self._played.values() if isinstance(each, Course)]
+        courses = [each for each in courses if each.is_held]
         best = max(courses, key=lambda course: shared(course.steps, branch.steps), default=None)
         least = shared(best.steps, branch.steps) + 1 if best else 0
         if self._saved and (progress := self._saved(branch.steps, least)):
-            return Course.resumed(progress, self._origin)
-        return best.copy() if best else Course(self.origin, context)
+            return Course.resumed(progress, self._origin, self._holding)
+        return best.copy() if best else Course(self.origin, context, self._holding)
