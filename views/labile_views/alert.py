@@ -17,5 +17,5 @@ class Alert(JSComponent):
     }
     """
 
-    def show(self, text: str) -> None:
+    def show(self, text: str) -> None:  # type: ignore[override]
         self.param.update(text=text, count=self.count + 1)

@@ -86,7 +86,7 @@ def explained(error: BaseException) -> LabileError:
 
 def _tab(document: Any) -> _Tab:
     if document not in _tabs:
-        _tabs[document] = _Tab(Alert(margin=0))
+        _tabs[document] = _Tab(Alert(margin=0))  # type: ignore[no-untyped-call]
         document.on_session_destroyed(lambda _: _tabs.pop(document, None))
         if document.session_context:
             with set_curdoc(document):  # Panel keeps this option for each tab.
