@@ -110,3 +110,16 @@ def test_no_file_that_the_xml_names_is_read(read, tmp_path):
     assert list(graph.edges) == [("a", "b")]
     with pytest.raises(LabileError, match="XML entities"):
         read(f'<!DOCTYPE graphml [<!ENTITY e SYSTEM "{other.as_uri()}">]>' + graphml("&e;"))
+
+
+@pytest.mark.parametrize(
+    ("start", "message"),
+    [
+        (f'<graphml xmlns="{"a" * 5000}">', "namespace of more than 200"),
+        ('<!DOCTYPE graphml [<!ATTLIST edge a CDATA "b">]><graphml>', "default XML attributes"),
+    ],
+    ids=["namespace", "default"],
+)
+def test_graphml_that_would_copy_a_text_into_every_element_is_refused(read, start, message):
+    with pytest.raises(LabileError, match=message):
+        read(start + '<graph><edge source="a" target="b"/></graph></graphml>', "graph.graphml")

@@ -4,13 +4,14 @@ networkx's own reader is not used: it expands entities, refuses files that mix d
 undirected edges, and passes over most nested graphs without a word.
 """
 
+from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 from xml.parsers.expat import ErrorString
 
-from defusedxml import DefusedXmlException, ElementTree
+from defusedxml import ElementTree
 
 from labile import pacing
-from labile.importing import edge_list, text
+from labile.importing import edge_list, plain_xml, text
 from labile.importing.edge_list import Attributes, EdgeList, Link
 from labile.importing.grid import check_size
 from labile_core.errors import LabileError, quote
@@ -51,11 +52,16 @@ def read(data: bytes, encoding: str | None) -> EdgeList:
 def _parse(data: bytes, encoding: str | None) -> Element:
     if data.count(b"<") > MOST_TAGS:
         raise LabileError(f"The file has more than the limit of {MOST_TAGS:,} XML tags.")
+    if data.count(b"=") > MOST_TAGS:
+        raise LabileError(f"The file has more than the limit of {MOST_TAGS:,} XML attributes.")
     source = text.decode(data, encoding)[0] if encoding else data  # XML declares its own.
+    parser: Any = ElementTree.DefusedXMLParser()
+    plain_xml.restrict(parser.parser)
     try:
-        root: Element = ElementTree.fromstring(source.lstrip())
-    except DefusedXmlException:
-        raise LabileError("The file defines XML entities, which are not allowed.") from None
+        parser.feed(source.lstrip())
+        root: Element = parser.close()
+    except LabileError:
+        raise
     except ParseError as error:
         cause = f"The XML is damaged, cut short or wrongly encoded: {ErrorString(error.code)}."
         raise LabileError(cause, error.position[0]) from None
