@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from labile_core.chance import System
 from labile_core.engine import Engine
 from labile_core.errors import LabileError, RefusedError
 from labile_core.jit import kernel, rule, wide
-from labile_core.limits import MOST_CONTEXTS, USUAL_LIMITS, Limits
+from labile_core.limits import MOST_CONTEXTS, USUAL_LIMITS
 from labile_core.names import Names
 from labile_core.operations import OPERATION, Halt, Op
 from labile_core.parameters import HIGHEST
@@ -141,8 +141,6 @@ def subjects_of(group: str, count: int) -> Table:
 class Runner:
     """Runs cohorts one after another in the same tables. It is for one thread."""
 
-    limits: ClassVar[Limits] = USUAL_LIMITS  # A server sets lower ones, for all its tabs.
-
     def __init__(self, seed: int, species: Species, start: int):
         self._brain, self._species = tissue.blank(_UNSET, seed, start), species
         self._brain.status.quiet = True
@@ -155,7 +153,7 @@ class Runner:
         """Return `MEASURED` by row of encoded `values`, by subject, and in the order of making."""
         measurements, ops = len(plan.measured), plan.ops.copy()
         made = len(values) * len(subjects) * measurements
-        self.limits.check_results(made, made * MEASURED.itemsize)
+        USUAL_LIMITS.check_results(made, made * MEASURED.itemsize)
         if plan.calls:
             out = np.zeros((len(values), len(subjects), measurements), MEASURED)
             for row, place in np.ndindex(out.shape[:2]):
@@ -178,7 +176,7 @@ class Runner:
             done += finished
             progress(finished)
             if halt == Halt.NEEDS_ROOM:
-                self.limits.check_growth(self._brain)
+                USUAL_LIMITS.check_growth(self._brain)
                 self._brain = tissue.with_wanted_room(self._brain)
                 self._view_memory()
             elif halt == Halt.REFUSED:
@@ -191,7 +189,7 @@ class Runner:
     ) -> None:  # fmt: skip
         """Give a subject an engine of its own, which the systems in Python need."""
         engine, probes = (
-            Engine(int(self._brain.status.seed), limits=self.limits),
+            Engine(int(self._brain.status.seed)),
             {p: n for n, p in enumerate(plan.probes)},
         )
         status = engine.tissue.status

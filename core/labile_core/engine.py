@@ -255,7 +255,7 @@ class Engine:
         return same
 
     def _check_memory(self) -> None:
-        if self.limits.megabytes is not None:
+        if self.limits.memory is not None:
             self.limits.check_memory(self.footprint())
 
     def _log(self, kind: Kind, subject: int, detail: int, figure: float) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import ClassVar
 
 from labile_core import footprint
 from labile_core.errors import LabileError, LimitError
@@ -31,6 +32,13 @@ class Limits:
     particles: int = MOST_PARTICLES
     # For one brain with its log. A step that passes it is stopped partway, which spoils the brain.
     megabytes: int | None = None
+    # A server sets this, which then holds instead, for every brain and cohort in its process.
+    megabytes_for_all: ClassVar[int | None] = None
+
+    @property
+    def memory(self) -> int | None:
+        """The megabytes that are in force."""
+        return self.megabytes_for_all or self.megabytes
 
     def names(self) -> tuple[Names, Names]:
         """Return a new brain's nodes and contexts."""
@@ -47,22 +55,22 @@ class Limits:
 
     def check_memory(self, size: Footprint) -> None:
         """Refuse a brain that has grown too large."""
-        if self.megabytes is not None and sum(size) > self.megabytes * MEGABYTE:
+        if self.memory is not None and sum(size) > self.memory * MEGABYTE:
             raise self._too_large(size)
 
     def check_growth(self, tissue: Tissue) -> None:
         """Refuse room to a brain that is too large, or that one operation may make far larger."""
-        if self.megabytes is not None:
+        if self.memory is not None:
             self.check_memory(footprint.of_tissue(tissue))
             wanted = footprint.of_wanted_edges(tissue)
-            if sum(wanted) > _ROOM_OVER_NEED * self.megabytes * MEGABYTE:
+            if sum(wanted) > _ROOM_OVER_NEED * self.memory * MEGABYTE:
                 raise self._too_large(wanted)
 
     def check_results(self, measurements: int, size: int) -> None:
         """Refuse to make so many measurements of a cohort at once, which take so many bytes."""
-        if self.megabytes is not None and size > self.megabytes * MEGABYTE:
+        if self.memory is not None and size > self.memory * MEGABYTE:
             raise LimitError(
-                f"{measurements:,} measurements need more than the limit of {self.megabytes:,} MB "
+                f"{measurements:,} measurements need more than the limit of {self.memory:,} MB "
                 "of memory. Use fewer subjects or tests, or run it in Python."
             )
 
@@ -80,7 +88,7 @@ class Limits:
 
     def _too_large(self, size: Footprint) -> LimitError:
         return LimitError(
-            f"This run needs more than the limit of {self.megabytes:,} MB of memory. "
+            f"This run needs more than the limit of {self.memory:,} MB of memory. "
             f"{size.cause}, or run it in Python."
         )
 

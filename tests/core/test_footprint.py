@@ -99,6 +99,6 @@ def test_a_cohort_is_bounded_only_where_a_server_says_so(monkeypatch, steps, sub
         return runner.run(cohort.Plan.of(parse(steps)), keys, np.array(values), lambda _: None)
 
     assert run().shape[1] == subjects
-    monkeypatch.setattr(cohort.Runner, "limits", ONE_MB)
+    monkeypatch.setattr(Limits, "megabytes_for_all", 1)
     with pytest.raises(LimitError, match=cause):
         run()
