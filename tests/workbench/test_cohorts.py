@@ -75,11 +75,11 @@ def test_the_csv_is_tidy_and_keeps_names_as_text(tmp_path):
         header, *table = csv.reader(file)
     assert (
         ",".join(header)
-        == "group,subject,test,trial,cue,context,measure,time_h,response,seed,version"
+        == "group,subject,test,trial,cue,context,measure,time_h,response,seed,version,model"
     )
     assert len(table) == 2 * 2 * 13
     assert {row[0] for row in table} == {"'=1+1", "a, “b”"}
-    assert {tuple(row[-2:]) for row in table} == {("7", labile.__version__)}
+    assert {tuple(row[-3:]) for row in table} == {("7", labile.__version__, "labile")}
 
 
 def test_the_rescorla_wagner_preset_is_the_textbook_rule():

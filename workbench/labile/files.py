@@ -4,8 +4,10 @@ import codecs
 import os
 import re
 import secrets
+import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -75,21 +77,49 @@ def decoded(data: bytes, path: object) -> str:
 
 
 def write_bytes(path: Path, data: bytes) -> None:
-    """Write a file whole, or leave what was there."""
+    """Write a file whole, or leave what was there. It keeps its permissions."""
     try:
+        if path.is_char_device() or path.is_fifo():  # Such as /dev/stdout, which must stay.
+            path.write_bytes(data)
+            return
         path = path.resolve()  # So that a link keeps pointing at the file.
         # On Windows, a file from `tempfile` would stay closed to every other account.
         draft = path.parent / f".labile-{secrets.token_hex(8)}"
         try:
             with draft.open("xb") as file:
+                _copy_permissions(path, draft)
                 file.write(data)
                 file.flush()
-                os.fsync(file.fileno())
+                _sync(file.fileno())
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise LabileError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    """Copy as much as this account may, and as the disk can hold."""
+    if sys.platform == "win32" or not old.is_file():
+        return
+    status = old.stat()
+    for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
+        with suppress(OSError):
+            os.chown(new, owner, group)
+    with suppress(OSError):
+        shutil.copystat(old, new)  # The mode, and on Linux any access control list.
+    with suppress(OSError):
+        os.utime(new)  # It has copied the times too.
+
+
+def _sync(descriptor: int) -> None:
+    if sys.platform == "darwin":  # There, fsync leaves the data in the drive's own cache.
+        import fcntl
+
+        with suppress(OSError):  # Some file systems lack it.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 def write_text(path: Path, text: str) -> None:

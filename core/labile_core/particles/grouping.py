@@ -4,10 +4,9 @@ All but the inducing points are given particles of one sign, and their weights' 
 """
 
 import heapq
-import threading
-import warnings
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
@@ -22,7 +21,6 @@ COINCIDENT = 0.25  # In bandwidths: particles that have been drawn this close ar
 SURPRISE_ROUNDS = 3
 LARGEST_MIXTURE = 300
 WIDEST_GAP = 100  # In cluster widths.
-_QUIETING = threading.Lock()  # Warnings' filters belong to the process, and cohorts run in threads.
 
 
 class Crowd(NamedTuple):
@@ -146,11 +144,23 @@ def group_maxima(values: Table, groups: Table) -> Table:
     return maxima
 
 
+@cache
+def _mixture() -> Any:
+    from sklearn.mixture import BayesianGaussianMixture  # It takes a second to load.
+
+    class Mixture(BayesianGaussianMixture):  # type: ignore[misc]
+        """It is stopped early on purpose, and must not warn of that.
+
+        Filters of warnings belong to the process, and cohorts run in threads.
+        """
+
+        converged_ = property(lambda self: True, lambda self, converged: None)
+
+    return Mixture
+
+
 def dirichlet(crowd: Crowd) -> Table:
     """A Dirichlet-process mixture of round clusters of one width finds how many it needs."""
-    from sklearn.exceptions import ConvergenceWarning  # It takes a second to load.
-    from sklearn.mixture import BayesianGaussianMixture
-
     points = crowd.points / (crowd.field.bandwidth * crowd.p.cluster_width)
     tiles = cells(points, -(-len(points) // LARGEST_MIXTURE), by_size=True)
     groups, certainty = np.zeros(len(points), np.int64), 1000.0
@@ -158,15 +168,14 @@ def dirichlet(crowd: Crowd) -> Table:
         rows = np.flatnonzero(tiles == tile)
         labels = np.zeros(len(rows), np.int64)
         if (distinct := len(np.unique(points[rows], axis=0))) > 1:
-            mixture = BayesianGaussianMixture(
+            mixture = _mixture()(
                 n_components=min(distinct, LARGEST_MIXTURE // 2), covariance_type="spherical",
                 degrees_of_freedom_prior=certainty, covariance_prior=certainty,
                 mean_precision_prior=1e-6, weight_concentration_prior=LARGEST_MIXTURE,
                 init_params="k-means++", max_iter=30, tol=0.1,
                 random_state=int(crowd.chance.integers(2**32)),
             )  # fmt: skip
-            with _QUIETING, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                labels = mixture.fit_predict(_closed_up(points[rows]))
+            labels = mixture.fit_predict(_closed_up(points[rows]))
         groups[rows] = tile * LARGEST_MIXTURE + labels
     # A mixture has only so many clusters, and puts even a lone particle in one.
     groups = np.unique(groups, return_inverse=True)[1]

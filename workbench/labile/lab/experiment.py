@@ -1,6 +1,5 @@
 """Running a protocol on a cohort, and the results that come of it."""
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from labile import files, pacing
+from labile import files, machine, pacing
 from labile.bundled import VERSION
 from labile.lab import spreadsheet
 from labile.lab.claims import Cell
@@ -34,7 +33,7 @@ class Budget(NamedTuple):
 
 
 USUAL_BUDGET = Budget(measurements=5_000_000, effort=10_000_000_000)
-_THREADS = ThreadPoolExecutor(min(8, os.cpu_count() or 1), "labile-cohort")
+_MOST_THREADS = 8
 _WORTH_THREADS = 50_000  # Of effort: about 2 ms. Less is done sooner on the thread that asks.
 
 
@@ -129,11 +128,13 @@ def run(
     effort = protocol.subjects * sum(plan.effort for plan in protocol.groups.values())
     if not threads or effort < _WORTH_THREADS or pacing.one_core_only():
         return Results(protocol, in_turn(*protocol.groups))
-    try:
-        groups = _THREADS.map(in_turn, protocol.groups)
-        return Results(protocol, [series for group in groups for series in group])
-    finally:
-        stopped = True  # After an error or Ctrl+C, the other groups must not run on.
+    # A pool that outlived the run would have no threads in a forked process, and wait for ever.
+    with ThreadPoolExecutor(min(_MOST_THREADS, machine.cores()), "labile-cohort") as pool:
+        try:
+            groups = pool.map(in_turn, protocol.groups)
+            return Results(protocol, [series for group in groups for series in group])
+        finally:
+            stopped = True  # After an error or Ctrl+C, the other groups must not run on.
 
 
 def _run_group(

@@ -1,12 +1,12 @@
 """Figures as lines for a terminal, and as JSON."""
 
 import json
-import os
 import platform
 from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any
 
+from labile.machine import cores
 from labile.measures.timing import Amount, Figure, Timing
 
 _UNITS = ((1e9, "s"), (1e6, "ms"), (1e3, "µs"), (1, "ns"))
@@ -43,7 +43,7 @@ def line(name: str, figure: Figure) -> str:
 def machine() -> dict[str, object]:
     return {
         "system": f"{platform.system()} {platform.machine()}",
-        "cores": os.cpu_count(),
+        "cores": cores(),
         "python": platform.python_version(),
         **{name: version(name) for name in ("labile", "numba", "numpy")},
     }

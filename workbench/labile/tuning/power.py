@@ -1,6 +1,5 @@
 """How many subjects a design needs: the share of simulated studies that find its difference."""
 
-import warnings
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cache
@@ -60,10 +59,13 @@ def needed(
         pacing.breathe()
         # Study k takes the first of its own subjects, so power rises smoothly with size.
         draws = np.random.default_rng(protocol.seed).integers(POPULATION, size=(size, 2, STUDIES))
-        with warnings.catch_warnings(
-            action="ignore"
-        ):  # Two subjects at the ceiling have no spread.
-            test = scipy.stats.ttest_ind(first[draws[:, 0]], second[draws[:, 1]], equal_var=False)
+        # Two subjects at the ceiling have no spread, of which `ttest_ind` would warn.
+        sides = [
+            (each.mean(axis=0), each.std(axis=0, ddof=1), size)
+            for each in (first[draws[:, 0]], second[draws[:, 1]])
+        ]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            test = scipy.stats.ttest_ind_from_stats(*sides[0], *sides[1], equal_var=False)
         return float(np.mean((test.pvalue < level) & (test.statistic * truth.size > 0)))
 
     by_size = {size: power(size) for size in SIZES}

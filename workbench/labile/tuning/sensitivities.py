@@ -74,7 +74,9 @@ def influences(
         progress(done, len(jobs))
     if np.ptp(results) < _CONSTANT:
         return []
-    with warnings.catch_warnings(action="ignore"):  # A resample in which nothing varies.
+    # In a resample, nothing may vary. `catch_warnings` would change other threads' filters.
+    warnings.filterwarnings("ignore", "Constant values encountered", module="SALib")
+    with np.errstate(divide="ignore", invalid="ignore"):
         shares = analysis.analyze(problem, results, calc_second_order=False, seed=seed)
     found = [
         Influence(
