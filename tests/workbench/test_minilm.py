@@ -1,6 +1,8 @@
 """The real sentence model. Without CI, the tests that need it skip if it cannot be had."""
 
+import multiprocessing
 import os
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -121,6 +123,53 @@ def test_a_failed_download_names_its_cause_and_the_way_round(model, unloaded, mo
     monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
     with pytest.raises(LabileError, match=r"No route to host.*LABILE_MINILM"):
         minilm.encode(WEATHER)
+
+
+SILENT = """
+import sys
+from labile import LabileError, minilm
+
+class Spy:
+    def find_spec(self, name, *_):
+        if name == "onnxruntime":
+            print(minilm.os.environ.get("ORT_DISABLE_TELEMETRY"))
+
+def locked(event, _):
+    if event == "socket.connect":
+        print("locked" if minilm._loading.locked() else "free")
+
+sys.meta_path.insert(0, Spy())
+sys.addaudithook(locked)
+minilm.ANSWER_S = 0.5
+try:
+    minilm.encode(["a text"])
+except LabileError as error:
+    print(error)
+"""
+
+
+def test_telemetry_is_off_and_a_silent_network_is_tried_once_with_no_lock_held(model, tmp_path):
+    ours = ("HF_", "ORT_", minilm.FOLDER_VARIABLE)
+    variables = {name: each for name, each in os.environ.items() if not name.startswith(ours)}
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        hub = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        variables |= {"HF_ENDPOINT": hub, "HF_HOME": str(tmp_path), "no_proxy": "127.0.0.1"}
+        command = [sys.executable, "-c", SILENT]
+        printed = subprocess.check_output(command, env=variables, text=True, timeout=60)
+    telemetry_off, lock, error = printed.splitlines()
+    assert (telemetry_off, lock) == ("1", "free")
+    assert "timed out" in error
+    assert minilm.FOLDER_VARIABLE in error
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_process_that_is_forked_while_the_model_loads_can_use_it(model):
+    with minilm._loading:
+        pool = multiprocessing.get_context("fork").Pool(1)
+    with pool:
+        there = pool.apply_async(minilm.encode, [WEATHER]).get(60)
+    assert np.array_equal(there, minilm.encode(WEATHER))
 
 
 def test_a_missing_extra_says_how_to_install_it(unloaded, monkeypatch):

@@ -1,11 +1,14 @@
 """The sentence model all-MiniLM-L6-v2, as an encoder. It needs the extra `sentences`."""
 
 import functools
+import importlib
 import os
 import threading
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +23,20 @@ MOST_CACHED = 20_000  # About 30 MB.
 
 _NETWORK, _TOKENIZER = "onnx/model.onnx", "tokenizer.json"
 _MOST_TOKENS = 256  # Where the makers cut a text.
+ANSWER_S = 10
 _loading = threading.Lock()
 
 Vectors = NDArray[np.float32]
+
+
+def _unlock() -> None:
+    """The thread that held the lock is not in a forked process."""
+    global _loading
+    _loading = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_unlock)
 
 
 def encode(texts: Sequence[str]) -> Vectors:
@@ -30,23 +44,20 @@ def encode(texts: Sequence[str]) -> Vectors:
     listed = isinstance(texts, Collection) and not isinstance(texts, str)
     if not listed or not all(isinstance(text, str) for text in texts):
         raise LabileError(f"Expected a list of texts, not {quote(texts)}.")
+    folder = os.environ.get(FOLDER_VARIABLE, "")
+    if not _model.cache_info().currsize:
+        _library("onnxruntime")  # Without it, a download would be for nothing.
+        _located(folder)  # Any download comes first, so that no other thread waits for the network.
     with _loading:
-        vector = _model(os.environ.get(FOLDER_VARIABLE, ""))
+        vector = _model(folder)
     return np.array([vector(text) for text in texts], np.float32).reshape(-1, DIMENSIONS)
 
 
 @functools.lru_cache(maxsize=1)
 def _model(folder: str) -> Callable[[str], Vectors]:
-    try:
-        import onnxruntime
-        import tokenizers
-
-        network, vocabulary = _located(folder)
-    except ImportError as error:
-        raise LabileError(
-            f'The encoder minilm needs {error.name}. Install it with: pip install ".[sentences]"'
-        ) from None
-
+    onnxruntime, tokenizers = _library("onnxruntime"), _library("tokenizers")
+    onnxruntime.disable_telemetry_events()  # On Windows, or if it was imported before.
+    network, vocabulary = _located(folder)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # Sums keep one order, and idle threads do not spin.
     try:
@@ -72,6 +83,18 @@ def _model(folder: str) -> Callable[[str], Vectors]:
         return mean / np.float32(np.linalg.norm(mean))
 
     return vector
+
+
+def _library(name: str) -> Any:
+    # Each reads its variable as it is imported, and would otherwise report to its makers.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        raise LabileError(
+            f'The encoder minilm needs {error.name}. Install it with: pip install ".[sentences]"'
+        ) from None
 
 
 def _unpadded(tokenizers: Any, vocabulary: Path) -> Any:
@@ -100,21 +123,34 @@ def _in_folder(folder: Path) -> tuple[Path, Path]:
 
 
 def _from_hub() -> tuple[Path, Path]:
-    from huggingface_hub import hf_hub_download
+    hub, endpoint = _library("huggingface_hub"), _library("huggingface_hub.constants").ENDPOINT
+    try:
+        # What is on the disk comes first, so a model once had needs no network and never changes.
+        with suppress(FileNotFoundError):
+            return _from_any_repository(hub, on_disk=True)
+        # A download would try a silent network for minutes. Any answer to this will do.
+        hub.get_session().head(endpoint, timeout=ANSWER_S)
+        return _from_any_repository(hub, on_disk=False)
+    except Exception as error:  # The hub's own, and those of its HTTP client.
+        cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
+        raise LabileError(
+            f"Cannot download all-MiniLM-L6-v2 from {urlsplit(endpoint).hostname}: "
+            f"{cause}. To work without it, set {FOLDER_VARIABLE} to a folder that holds "
+            f"model.onnx and {_TOKENIZER}."
+        ) from None
 
-    # What is on the disk comes first, so that a model once had needs no network and never changes.
-    for on_disk in (True, False):
-        for repository in REPOSITORIES:
-            try:
-                network, vocabulary = (
-                    Path(hf_hub_download(repository, name, local_files_only=on_disk))
-                    for name in (_NETWORK, _TOKENIZER)
-                )
-            except Exception as error:  # The hub's own, and those of its HTTP client.
-                cause = str(error).partition("\n")[0].rstrip(".")
-            else:
-                return network, vocabulary
-    raise LabileError(
-        f"Cannot download all-MiniLM-L6-v2 from huggingface.co: {cause}. To work without it, set "
-        f"{FOLDER_VARIABLE} to a folder that holds model.onnx and {_TOKENIZER}."
-    )
+
+def _from_any_repository(hub: Any, *, on_disk: bool) -> tuple[Path, Path]:
+    def fetched(repository: str) -> tuple[Path, Path]:
+        network, vocabulary = (
+            Path(hub.hf_hub_download(repository, name, local_files_only=on_disk))
+            for name in (_NETWORK, _TOKENIZER)
+        )
+        return network, vocabulary
+
+    errors = _library("huggingface_hub.errors")
+    *others, last = REPOSITORIES
+    for repository in others:
+        with suppress(errors.EntryNotFoundError, errors.HfHubHTTPError):
+            return fetched(repository)
+    return fetched(last)
