@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import secrets
 import shutil
 import socket
 import subprocess
@@ -105,6 +106,18 @@ def test_a_student_works_shares_and_moves_files_over_plain_http(proxy, context, 
         other.shows(".badge", "reproduced")
         assert other.page.url.startswith(f"{url}findings")
         assert tab.problems + other.problems == []
+        context.close()
+
+
+def test_a_schools_own_cookies_and_headers_do_not_stop_the_page(proxy, context):
+    with proxy() as url:
+        cookies = {f"login{n}": secrets.token_urlsafe(2400) for n in range(2)}  # 6 kB in all.
+        context.add_cookies([{"name": n, "value": v, "url": url} for n, v in cookies.items()])
+        context.set_extra_http_headers({"X-Identity": secrets.token_urlsafe(5000)})
+        tab = Tab(context.new_page(), url)
+        tab.press("+1 d")
+        tab.shows(".clock", "Day 2")
+        assert tab.problems == []
         context.close()
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from bokeh.server.views.autoload_js_handler import AutoloadJsHandler
 from bokeh.server.views.doc_handler import DocHandler
 from bokeh.server.views.metadata_handler import MetadataHandler
+from panel.io.resources import LOCAL_DIST, patch_model_css
 from panel.io.server import ComponentResourceHandler
 from tornado.web import RequestHandler
 from tornado.websocket import WebSocketHandler
@@ -60,6 +61,8 @@ def _socket(origins: Collection[str]) -> type:
 
         def on_message(self, message: str | bytes) -> Any:
             self.set_nodelay(True)  # Nagle's algorithm holds each small frame back for 40 ms.
+            if self.connection:
+                _use_own_styles(self.connection.session.document)
             return super().on_message(message)
 
         def on_close(self) -> None:
@@ -68,6 +71,17 @@ def _socket(origins: Collection[str]) -> type:
             super().on_close()
 
     return Socket
+
+
+def _use_own_styles(document: Any) -> None:
+    """Panel points styles away from its CDN only as it writes a page's HTML.
+
+    A session that has expired while its page was loading is built again without that.
+    """
+    if "dist_url" not in document.template_variables:
+        document.template_variables["dist_url"] = LOCAL_DIST
+        for root in document.roots:
+            patch_model_css(root, LOCAL_DIST)
 
 
 def _page() -> type:

@@ -18,7 +18,7 @@ from panel.io.server import get_server
 from panel.reactive import Syncable
 from tornado.websocket import WebSocketClosedError
 
-from labile import pacing
+from labile import machine, pacing
 from labile.app import loop, origins, routes, shortcuts, site, warming
 from labile.bundled import ASSETS
 from labile.storage import broadcasts, snapshots
@@ -29,6 +29,10 @@ _STATIC = "labile-static"
 # A thread that wants Python's lock back waits this long, and the loop does so after each write.
 _SWITCH_S = 0.0002
 _FIRST_PAGE_S = 8
+# A browser keeps six connections after its page has loaded. Where few may be open, they go sooner.
+IDLE_S, _IDLE_IF_FEW_S, _FEW_FILES = 15, 2, 1024
+UNUSED_SESSION_MS = 60_000  # A page that is slower to load is built again when it connects,
+_LONGEST_LOAD_S = 3600  # within this time.
 Pages = dict[str, Any]
 
 
@@ -95,6 +99,7 @@ def listen(pages: Pages, options: Options, named: Sequence[str] = ()) -> Any:
     """Make a server that has its port, and is yet to be started."""
     address = options.address
     hosts = origins.own_hosts(address) if options.classroom else [origins.in_url(address)]
+    idle_s = IDLE_S if machine.raise_file_limit() >= _FEW_FILES else _IDLE_IF_FEW_S
     try:
         port = options.port or free_port(address)
         accepted = {f"{host.lower()}:{port}" for host in (*origins.LOOPBACK, *hosts)} | {*named}
@@ -108,7 +113,12 @@ def listen(pages: Pages, options: Options, named: Sequence[str] = ()) -> Any:
             title="Labile",
             location=False,
             check_unused_sessions_milliseconds=500,
-            unused_session_lifetime_milliseconds=60_000,  # For a page to load on a slow network.
+            unused_session_lifetime_milliseconds=UNUSED_SESSION_MS,
+            session_token_expiration=_LONGEST_LOAD_S,
+            # Bokeh would copy them into a token that comes back as a header, too long for a proxy.
+            include_cookies=[],
+            include_headers=[],
+            http_server_kwargs={"idle_connection_timeout": idle_s},
         )
     except OSError as error:
         raise _cannot_listen(error, options.port, address) from None

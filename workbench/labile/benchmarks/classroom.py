@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from labile import machine
 from labile.benchmarks import burdens, serving
 from labile.benchmarks.visitor import Visitor
 from labile_core.errors import LabileError
@@ -67,6 +68,7 @@ def measure(
     heavy: Mapping[str, burdens.Burden] = burdens.ONE_VISITOR,
 ) -> Load:
     """Each phase lasts `seconds`, or until its heavy job has finished once."""
+    machine.raise_file_limit()  # This process holds every tab's connections.
     with serving.lab("--classroom") as url:
         try:
             return asyncio.run(asyncio.wait_for(load(url, tabs, seconds, heavy), LONGEST_S))
