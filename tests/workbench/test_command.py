@@ -1,4 +1,6 @@
+import csv
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -56,6 +58,46 @@ def test_a_report_is_written_even_without_spread(tmp_path, noiseless):
     file.write_text('species = "ideal"\n[groups]\na = "train x -> y as t"\nb = "train x -> y as t"')
     assert main(["run", str(file), *noiseless, "--out", str(out)]) == 0
     assert "b against a: t" in out.read_text("utf-8")
+
+
+def test_a_report_links_to_no_script_though_a_page_has_loaded_its_widgets(tmp_path):
+    import panel.models.ace  # noqa: F401
+
+    assert main(["run", "renewal", "--out", str(tmp_path / "report.html")]) == 0
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert re.findall(r"<script[^>]* src=[^>]*>", report) == []
+    assert "BEGIN bokeh.min.js" in report
+
+
+def models_in(path):
+    header, *rows = csv.reader(path.read_text("utf-8").splitlines())
+    assert header[-1] == "model"
+    return {row[-1] for row in rows}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "findings",
+        "power nader",
+        "survival threshold=0.75",
+        "sensitivity extinction --parameter learning_rate --samples 16",
+    ],
+)
+def test_a_rival_is_named_in_what_is_printed(capsys, words):
+    words = [*words.split(), "--model", "Rescorla-Wagner"]
+    assert main(words) == 0
+    assert capsys.readouterr().out.startswith("Under the rival model Rescorla-Wagner.\n")
+    assert main([*words, "--json"]) == 0
+    assert '"model": "rescorla-wagner"' in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("model", ["labile", "rescorla-wagner"])
+def test_a_sweep_names_its_model(tmp_path, capsys, model):
+    out = tmp_path / "sweep.csv"
+    assert main(["sweep", "nader", "--vary", "dose=0,1", "--model", model, "--out", str(out)]) == 0
+    assert models_in(out) == {model}
+    assert ("rival model Rescorla-Wagner" in capsys.readouterr().out) == (model != "labile")
 
 
 def test_findings_are_judged_at_the_given_parameters(capsys):

@@ -167,6 +167,12 @@ def test_names_stay_text_in_the_csv(tmp_path):
     assert rows[2][:2] == ["'=1+1", "'=SUM(A1)"]
 
 
+def test_a_variable_called_model_keeps_its_column():
+    text = '[variables]\nmodel = 1\n[groups]\na = "train x -> y x{model} as t"'
+    row = next(labile.sweep(text, {"model": [2]}).rows())
+    assert (row["model"], row["labile_model"]) == (2, "labile")
+
+
 def test_the_command_prints_a_map_and_writes_a_table(tmp_path, capsys):
     words = ["sweep", "nader", "--vary", "reminders", "--vary", "age=1d,120d"]
     assert main([*words, "--out", str(tmp_path / "x.csv")]) == 0

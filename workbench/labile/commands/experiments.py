@@ -40,8 +40,10 @@ def _findings(arguments: argparse.Namespace) -> None:
         for finding in catalogue.catalogue().values():
             outcomes.append(evaluate(finding, values, arguments.seed))
             bar.update()
-    as_json = json.dumps([each.as_json() for each in outcomes], indent=2)
-    print(as_json if arguments.json else text.findings(outcomes))
+    as_json = json.dumps(
+        [options.labelled(arguments, each.as_json()) for each in outcomes], indent=2
+    )
+    print(as_json if arguments.json else options.headed(arguments, text.findings(outcomes)))
 
 
 def add(commands: Any) -> None:

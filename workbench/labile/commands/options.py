@@ -65,6 +65,21 @@ def protocol(arguments: argparse.Namespace) -> Protocol:
     )
 
 
+def headed(arguments: argparse.Namespace, report: str) -> str:
+    """Say above a report if it is not of Labile's whole model."""
+    model = arguments.model.casefold()
+    off = ", ".join(dict.fromkeys(name.casefold() for name in arguments.without))
+    if model == models.OWN:
+        return f"Without {off}.\n{report}" if off else report
+    rival = f"Under the rival model {models.models()[model].title}"
+    return f"{rival}, without {off}.\n{report}" if off else f"{rival}.\n{report}"
+
+
+def labelled(arguments: argparse.Namespace, fields: dict[str, Any]) -> dict[str, Any]:
+    """Add the model's name to an object of JSON."""
+    return fields | {"model": arguments.model.casefold()}
+
+
 def workers(arguments: argparse.Namespace) -> Workers:
     return Workers(arguments.threads, arguments.scheduler)
 

@@ -42,7 +42,9 @@ def _sweep(arguments: argparse.Namespace) -> None:
             kept = f"{grid.cells_done:,} cells are kept in {resuming.draft_of(out)}."
             print(f"{kept} The same command goes on from there.", file=sys.stderr)
         raise
-    print(words.sweep(grid, result) + f"\n\nWrote {out}" * bool(out))
+    print(options.headed(arguments, words.sweep(grid, result)))
+    if out:
+        print(f"\nWrote {out}")
 
 
 def _sensitivity(arguments: argparse.Namespace) -> None:
@@ -52,8 +54,9 @@ def _sensitivity(arguments: argparse.Namespace) -> None:
             protocol, result, options.workers(arguments), names=arguments.parameter,
             spread=arguments.spread, samples=arguments.samples, progress=progress,
         )  # fmt: skip
-    as_json = json.dumps(list(map(asdict, found)), indent=2)
-    print(as_json if arguments.json else words.sensitivity(found, result))
+    as_json = json.dumps([options.labelled(arguments, asdict(each)) for each in found], indent=2)
+    report = options.headed(arguments, words.sensitivity(found, result))
+    print(as_json if arguments.json else report)
 
 
 def _survival(arguments: argparse.Namespace) -> None:
@@ -64,15 +67,17 @@ def _survival(arguments: argparse.Namespace) -> None:
             found.append(each)
             bar.update()
     found = survivals.in_order(found)
-    as_json = json.dumps(list(map(asdict, found)), indent=2)
-    print(as_json if arguments.json else words.survival(axis.label, found))
+    as_json = json.dumps([options.labelled(arguments, asdict(each)) for each in found], indent=2)
+    report = options.headed(arguments, words.survival(axis.label, found))
+    print(as_json if arguments.json else report)
 
 
 def _power(arguments: argparse.Namespace) -> None:
     protocol, result = _chosen(arguments)
     found = power.needed(protocol, result, target=arguments.target, alpha=arguments.alpha)
-    as_json = json.dumps(asdict(found), indent=2)
-    print(as_json if arguments.json else words.power(found, result, arguments.target))
+    as_json = json.dumps(options.labelled(arguments, asdict(found)), indent=2)
+    report = options.headed(arguments, words.power(found, result, arguments.target))
+    print(as_json if arguments.json else report)
 
 
 def add(commands: Any) -> None:

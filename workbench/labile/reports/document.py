@@ -23,10 +23,16 @@ def html(results: Results) -> str:
         title=escape(protocol.title),
         about=escape(f"{text.describe(protocol)}{variables}. Labile {VERSION}."),
         styles=page_css() + (ASSETS / "web" / "lab.css").read_text("utf-8"),
-        bokeh=Resources("inline", components=["bokeh"]).render_js(),
+        bokeh=_bokeh(),
         figures="".join(figures) + script,
         comparisons=parts.comparisons(judge(results)),
         means=tables.means(parts.summaries(results)),
         timelines=parts.timelines(protocol),
         protocol=escape(protocol.text),
     )
+
+
+def _bokeh() -> str:
+    """Return Bokeh's own scripts. `render_js` would add links to those of any loaded widget."""
+    scripts = Resources("inline", components=["bokeh"]).js_raw
+    return "\n".join(f"<script>\n{script}\n</script>" for script in scripts)

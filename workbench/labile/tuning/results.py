@@ -77,7 +77,8 @@ def _columns(grid: Grid) -> list[str]:
         axis.name + f"_{axis.unit}" * bool(axis.unit and axis.name in grid.protocol.variables)
         for axis in grid.axes
     ]
-    return [*(name + "_value" * (name in _COLUMNS) for name in names), *_COLUMNS]
+    model = "labile_model" if "model" in names else "model"  # A variable keeps its name.
+    return [*(name + "_value" * (name in _COLUMNS) for name in names), *_COLUMNS, model]
 
 
 def _rows(grid: Grid, text: Callable[[str], str]) -> Iterator[tuple[object, ...]]:
@@ -87,7 +88,7 @@ def _rows(grid: Grid, text: Callable[[str], str]) -> Iterator[tuple[object, ...]
     figures = np.array([[*grid.summary(side), grid.typical(side)] for side in grid.sides]).reshape(
         len(sides), 4, -1
     )
-    tail = protocol.seed, VERSION
+    tail = protocol.seed, VERSION, protocol.model
     cells = zip(product(*places), figures.transpose(2, 0, 1), strict=True)
     for cell, found in compress(cells, grid.is_done()):
         for side, four in zip(sides, found.tolist(), strict=True):
