@@ -2,7 +2,7 @@
 
 import pytest
 
-from overlaps import LAPTOP, PHONE, assert_controls_clear
+from overlaps import LAPTOP, PHONE, assert_controls_clear, assert_controls_clear_on_laptop_and_phone
 
 IN_FORCE = "?set=threshold%3D0.6&set=mismatch_threshold%3D0.4&set=window_h%3D5&set=hop%3D0.5"
 # Each page, and something that it shows once it is whole.
@@ -17,12 +17,6 @@ PAGES = {
     "benchmarks": ".suites",
     "follow": ".ask",
 }
-
-
-def assert_clear_at_both_widths(page):
-    for size in (PHONE, LAPTOP):
-        page.set_viewport_size(size)
-        assert_controls_clear(page)
 
 
 @pytest.mark.parametrize("address", PAGES)
@@ -41,10 +35,10 @@ def test_each_tab_of_each_page(open_tab, url, address):
 def test_the_dialogs_of_the_bench(bench):
     bench.press("Remind", "Give", "What if…?")
     bench.shows("#whatif button", "Discard")
-    assert_clear_at_both_widths(bench.page)
+    assert_controls_clear_on_laptop_and_phone(bench.page)
     bench.press("Discard")
     for button, part in {"Share": "#share h3", "Open": ".dropzone"}.items():
         bench.press(button)
         bench.shows(part, "")
-        assert_clear_at_both_widths(bench.page)
+        assert_controls_clear_on_laptop_and_phone(bench.page)
         bench.press("Close")

@@ -59,7 +59,7 @@ class ParametersInForce(JSComponent):
     _esm = """
     export function render({ model, el }) {
       el.innerHTML = `<div class="in-force" role="group" aria-label="Parameters in force">
-        <button class="summary" popovertarget="listed" title="List them"></button>
+        <button class="summary" popovertarget="listed" title="List them"><span></span></button>
         <button class="clear" aria-label="Clear all parameters">Clear</button>
         <div id="listed" popover><h2>Parameters in force</h2>
           <p>They go with this tab from page to page.</p><ul></ul></div></div>`
@@ -77,7 +77,7 @@ class ParametersInForce(JSComponent):
       const show = () => {
         const named = model.rows.map(([name, , value]) => `${name} = ${value}`)
         const count = named.length > 1 ? `${named.length} in force` : "In force"
-        summary.textContent = `${count}: ${named.join(", ")}`
+        summary.firstChild.textContent = `${count}: ${named.join(", ")}`
         list.replaceChildren(...model.rows.map(item))
         all.hidden = !named.length
       }

@@ -20,7 +20,7 @@ from labile_core import names
 from labile_core.errors import LabileError, unknown
 from labile_views.drafts import EDITOR_TAG
 from labile_views.live import WIDE
-from labile_views.widgets import Inputs, button, field, row, write
+from labile_views.widgets import WRAP, Inputs, button, field, row, write
 
 SCRATCH = "scratch"
 _NONE = "…"
@@ -58,12 +58,12 @@ class Editor:
 
         starts = {f"{each.number}  {each.protocol.title}": each.id for each in catalogue().values()}
         self._starts = {"From scratch": SCRATCH, **starts}
-        self.start = pn.widgets.Select(label="Start from", **WIDE)
-        self._chooser = pn.widgets.Select(label="Your drafts", **WIDE)
+        self.start = pn.widgets.Select(label="Start from", min_width=150, **WIDE)
+        self._chooser = pn.widgets.Select(label="Your drafts", min_width=150, **WIDE)
         self._name = field("Its name", width=150)
         self._delete = button("Delete", "once", width=90, align="end", on_click=self._remove)
         self._undelete = button("Undelete", "once", width=90, align="end", on_click=self._put_back)
-        self.drafts_row = row(self._chooser, self._name, self._undelete, self._delete)
+        self.drafts_row = row(self._chooser, self._name, self._undelete, self._delete, styles=WRAP)
         self._inputs.watch(self.start, self._start_from)
         self._inputs.watch(self._chooser, self._open_draft)
         for menu in (self.start, self._chooser):

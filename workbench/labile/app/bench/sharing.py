@@ -21,7 +21,7 @@ from labile_core.errors import LabileError, LimitError
 from labile_views import inspector, tables
 from labile_views.browser import Door, Downloads, LinkField
 from labile_views.live import UNSEEN, WIDE, LiveHtml
-from labile_views.widgets import button, column, row
+from labile_views.widgets import WRAP, button, column, row
 
 Job = Callable[[], bytes]  # It runs in a thread, so it must not touch the session.
 _LOCAL = (
@@ -92,7 +92,9 @@ class Sharing:
 
     def _build(self) -> None:
         def offer(label: str, ending: str, prepare: Callable[[], Job]) -> Any:
-            return button(label, on_click=partial(self._download, ending, prepare), **WIDE)
+            return button(
+                label, on_click=partial(self._download, ending, prepare), min_width=96, **WIDE
+            )
 
         self._of_edges = [
             offer("CSV", ".csv", self._csv),
@@ -110,6 +112,7 @@ class Sharing:
                     offer("Labile file", file.ENDING, self._file),
                     offer("Protocol", ".toml", self._protocol),
                     *self._of_edges,
+                    styles=WRAP,
                 ),
                 self._cohort,
                 self._status,

@@ -28,7 +28,7 @@ from labile_core.parameters import Value
 from labile_views import tables
 from labile_views.live import UNSEEN, WIDE, LiveHtml, TabOpener
 from labile_views.palette import DARK, Palette
-from labile_views.widgets import button, column, row
+from labile_views.widgets import WRAP, button, column, row
 
 # A few seconds of one core, and results that a browser can hold.
 BUDGET = Budget(measurements=300_000, effort=300_000_000)
@@ -104,7 +104,9 @@ class Experiments:
     def regions(self) -> dict[str, Any]:
         editor = self._editor
         return {
-            "choices": column(row(editor.start, self._model, self._run), editor.drafts_row),
+            "choices": column(
+                row(editor.start, self._model, self._run, styles=WRAP), editor.drafts_row
+            ),
             "editor": editor.code,
             "status": column(self._overruled, self._status, self._tabs, editor.store),
             "timelines": self._timelines,

@@ -25,7 +25,9 @@ _ADD = "…"
 class FitTab:
     def __init__(self, desk: Desk):
         self._desk, self.task = desk, Task(desk, "fit", "Fit", self._run)
-        self._free = field("Free parameters", placeholder="name name=low:high", max_length=500)
+        self._free = field(
+            "Free parameters", placeholder="name name=low:high", max_length=500, min_width=200
+        )
         names = [_ADD, *SCALE, *sorted(NUMERIC)]
         self._adder = pn.widgets.Select(label="Add one", options=names, width=110, margin=0)
         self._adder.param.watch(lambda event: self._add(event.new), "value")

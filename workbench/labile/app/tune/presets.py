@@ -33,7 +33,11 @@ class Presets:
         self._shelf, self._downloads = Shelf(self._loaded, **UNSEEN), Downloads(**UNSEEN)
         self._name = field("Name", placeholder="pinned", width=150, css_classes=["inline"])
         self._chooser = pn.widgets.Select(
-            label="Baseline", options=[_DEFAULTS.name], css_classes=["inline"], **WIDE
+            label="Baseline",
+            options=[_DEFAULTS.name],
+            css_classes=["inline"],
+            min_width=170,
+            **WIDE,
         )
         self._inputs.watch(self._chooser, lambda name: self._choose(self._known[name]))
         self._error = LiveHtml(role="alert", **WIDE)

@@ -35,8 +35,12 @@ class SweepTab:
     def __init__(self, desk: Desk):
         self._desk, self._inputs, self._exporter = desk, Inputs(), Worker(desk.document)
         self.task = Task(desk, "sweep", "Sweep", self._run, side_by_side=True)
-        self._names = [pn.widgets.Select(label=label, **WIDE) for label in ("Vary", "and")]
-        self._ranges = [field(label, max_length=2000) for label in ("over", "and over")]
+        self._names = [
+            pn.widgets.Select(label=label, min_width=110, **WIDE) for label in ("Vary", "and")
+        ]
+        self._ranges = [
+            field(label, max_length=2000, min_width=110) for label in ("over", "and over")
+        ]
         self._count = field("Steps", "33", width=54)
         for name, span in zip(self._names, self._ranges, strict=True):
             self._inputs.watch(name, partial(self._suggest, span))
