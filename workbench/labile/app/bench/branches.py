@@ -1,6 +1,6 @@
 """The widgets for a run's branches: choosing one, naming it, and comparing it with another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import panel as pn
 
@@ -9,10 +9,11 @@ from labile.app.bench.session import Session
 from labile.app.kept import Kept
 from labile.runs import differences
 from labile.runs.run import Branch
-from labile_views import inspector
+from labile_views import direction, inspector
 from labile_views.live import WIDE, LiveHtml
 from labile_views.widgets import Inputs, button, column, field, row
 
+MOST_REFUSALS = 3
 _ALONE = (
     "This run has one branch. To make another, drag the timeline back and act there, "
     "or press What if…?"
@@ -39,8 +40,17 @@ def comparison(session: Session, other: Branch) -> str:
     refused = [
         f"Not taken: {here.steps[place].text()}. {cause}" for place, cause in here.refusals.items()
     ]
+    if len(refused) > MOST_REFUSALS:
+        refused[MOST_REFUSALS:] = [
+            f"Steps not taken besides these: {len(refused) - MOST_REFUSALS}."
+        ]
     same = inspector.sentences(["Nothing differs."], "help")
-    return (table or same) + inspector.sentences(refused[:3], "error")
+    return (table or same) + inspector.sentences(refused, "error")
+
+
+def menu(branches: Iterable[Branch]) -> dict[str, str]:
+    """Return a menu's options: each branch's name, by how it is shown."""
+    return {direction.line(each.name): each.name for each in branches}
 
 
 class Branches:
@@ -73,7 +83,7 @@ class Branches:
 
     def show(self) -> None:
         run = self._session.run
-        names, others = [each.name for each in run.branches], [each.name for each in run.others]
+        names, others = menu(run.branches), menu(run.others)
         self._inputs.set(self.chooser, options=names, value=run.branch.name, visible=bool(others))
         self._inputs.set(self._other, options=others, value=self._against, visible=bool(others))
         self._inputs.set(self._name, value=run.branch.name)

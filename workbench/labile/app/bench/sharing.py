@@ -20,6 +20,7 @@ from labile_core import revision
 from labile_core.errors import LabileError, LimitError
 from labile_views import inspector, tables
 from labile_views.browser import Door, Downloads, LinkField
+from labile_views.figures import shortened
 from labile_views.live import UNSEEN, WIDE, LiveHtml
 from labile_views.widgets import WRAP, button, column, row
 
@@ -154,7 +155,8 @@ class Sharing:
         )
         model = session.record.revision if session.record else revision.REVISION
         caption = (
-            f"{setup.title[:30]}, simulated with Labile (revision {model}, seed {setup.seed}). "
+            f"{shortened(setup.title, 30)}, simulated with Labile "
+            f"(revision {model}, seed {setup.seed}). "
             "Bands: labile (orange), reconsolidating (blue), asleep."
         )
 

@@ -12,7 +12,7 @@ from labile.app.bench.supposing import Supposition
 from labile.runs.run import Preview
 from labile.runs.whatif import say_shift
 from labile_core.steps.interventions import Give
-from labile_views import inspector
+from labile_views import direction, inspector
 from labile_views.browser import Door
 from labile_views.figures import shortened
 from labile_views.live import UNSEEN, WIDE, LiveHtml
@@ -103,7 +103,9 @@ class WhatIfPanel:
         first, clock = supposition.changes.first, self._session.clock
         places = first.actions()[-MOST_LISTED:]
         options = {
-            f"{number}. {shortened(first.steps[n].text(), 50)} ({clock(first.spans[n].began)})": n
+            direction.line(
+                f"{number}. {shortened(first.steps[n].text(), 50)} ({clock(first.spans[n].began)})"
+            ): n
             for number, n in enumerate(places, 1 + len(first.actions()) - len(places))
         }
         drugs = [place for place in places if isinstance(first.steps[place], Give)]

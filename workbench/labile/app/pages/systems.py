@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 import panel as pn
 
 from labile.app.bench import seeking
+from labile.app.bench.branches import menu
 from labile.app.bench.broadcast import Broadcast
 from labile.app.bench.filing import Filing
 from labile.app.bench.keeper import Home
@@ -146,7 +147,7 @@ class Systems:
         self._sliders.open(self._selected)
         self._sliders.follow(session.values)
         self._state.set(system=self._selected, view="field" if frame else "text")
-        names = [each.name for each in session.run.branches]
+        names = menu(session.run.branches)
         self._inputs.set(
             self._branch, options=names, value=session.run.view.branch, visible=len(names) > 1
         )

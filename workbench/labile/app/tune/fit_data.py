@@ -20,7 +20,7 @@ from labile_core.errors import LabileError
 from labile_views import fits, inspector, tables
 from labile_views.browser import Upload
 from labile_views.live import WIDE, LiveHtml
-from labile_views.widgets import Inputs, button, column, row
+from labile_views.widgets import WRAP, Inputs, button, column, row
 
 _PROMPT = "Choose your data, or drop them here: CSV, TSV or xlsx, one file or several"
 _NONE, _LEFT_OUT, _OPEN = "(none)", "(left out)", "(choose)"
@@ -56,10 +56,11 @@ class FitData:
             stylesheets=["select.bk-input:not(#_) { height: 82px; background-image: none; }"],
         )  # fmt: skip
         self._columns: dict[str, Any] = {"response": response} | {
-            role: pn.widgets.Select(label=role.capitalize(), **WIDE) for role in Columns._fields[1:]
+            role: pn.widgets.Select(label=role.capitalize(), min_width=90, **WIDE)
+            for role in Columns._fields[1:]
         }
         units = {"Detect": ""} | {unit.capitalize(): unit for unit in responses.UNITS}
-        self._unit = pn.widgets.Select(label="Unit", options=units, **WIDE)
+        self._unit = pn.widgets.Select(label="Unit", options=units, min_width=90, **WIDE)
         self._label = pn.widgets.Select(label="Label in the data", **WIDE)
         self._target = pn.widgets.Select(label="Stands for", **WIDE)
         for role, widget in self._columns.items():
@@ -71,10 +72,11 @@ class FitData:
         self._status = LiveHtml(role="status", **WIDE)
         _, *others = self._columns.values()
         self._relabel = row(self._label, self._target)
+        menus = column(row(*others, self._unit, styles=WRAP), self._relabel)
+        menus.min_width = 280
         self._details = column(
-            self._preview, row(response, column(row(*others, self._unit), self._relabel)),
-            self._matches, self._notes,
-        )  # fmt: skip
+            self._preview, row(response, menus, styles=WRAP), self._matches, self._notes
+        )
         self._fold = button("", align="center", on_click=lambda _: self.show(not self._is_shown))
         self._clear = button("Clear", align="center", on_click=lambda _: self._forget())
         upload = Upload(

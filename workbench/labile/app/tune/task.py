@@ -1,5 +1,6 @@
 """A tab's long job: its button, its progress, a way to stop it, and the figures that it draws."""
 
+import math
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -46,7 +47,7 @@ class Task:
         self._inputs: list[Any] = []
         self._asked: object = None  # The question of the last press.
         self._answered: object = None  # The one whose result is shown.
-        self._took_s = 0.0
+        self._began = self._took_s = 0.0
         self.stopped = False
         desk.on_change(self._mark_if_stale)
         self.status, self.figures = (
@@ -66,17 +67,17 @@ class Task:
 
     def bring_back(self) -> None:
         """After a reload, work out again the result that was shown, unless that would be slow."""
-        took_s = self._desk.kept.get(f"{self._name}.took", float)
+        took_s = self._desk.kept.get(f"{self._name}.took", int)
         if took_s and took_s <= QUICK_S:
             pn.state.execute(partial(self._pressed, None))
         elif took_s:
             self.say(
-                f"Your choices are kept, but not the result, which took {took_s:.0f} seconds. "
+                f"Your choices are kept, but not the result, which took {took_s} seconds. "
                 f"Press {self.go.label} to work it out again."
             )
 
     def show_answer(self) -> None:
-        self._answered = self._asked
+        self._answered, self._took_s = self._asked, time.monotonic() - self._began
         self._mark_if_stale()
 
     def remove_answer(self) -> None:
@@ -116,6 +117,7 @@ class Task:
         self.stopped = True
         self._worker.stop()
         self.say(STOPPED)
+        self._mark_if_stale()
 
     def _question(self) -> object:
         return self._desk.state, [getattr(each, _attribute(each)) for each in self._inputs]
@@ -124,19 +126,20 @@ class Task:
         current = self._answered == self._question()
         stale = self._answered is not None and not current
         self._stale.html = '<span class="rewound">outdated</span>' if stale else ""
-        if self._answered is not None or self._took_s:
-            self._desk.kept.put(f"{self._name}.took", self._took_s if current else 0)
+        if self._took_s:
+            worth_repeating = current and not self.stopped
+            self._desk.kept.put(
+                f"{self._name}.took", math.ceil(self._took_s) if worth_repeating else 0
+            )
 
     async def _pressed(self, _: object) -> None:
         self._presses += 1
         own, self._cancel.disabled = self._presses, False
-        self._asked, self.stopped, self._took_s = self._question(), False, 0.0
-        began = time.monotonic()
+        self._asked, self.stopped, self._began = self._question(), False, time.monotonic()
         try:
             await self._start()
             if own == self._presses and not self.stopped:
-                self._took_s = time.monotonic() - began
-                self._mark_if_stale()
+                self.show_answer()
         except LabileError as error:
             self.status.html = inspector.sentences([str(error)], "error")
         except SupersededError:
