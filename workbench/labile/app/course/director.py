@@ -14,11 +14,13 @@ _MOVING = (0.15, 0.85)  # The part of a shot in which things move. The rest is f
 
 
 class Director:
-    """Wherever its frames fall, each shot ends in the same state."""
+    """Each shot ends in the same state, wherever its frames fall and whatever a viewer looks at."""
 
     def __init__(self, session: Session, shots: Sequence[Shot]):
         self._session, self.shots = session, shots
         self.place, self._seconds = 0, 0.0
+        self._first_view = session.run.view  # Of the scenario, before any click.
+        self._moment = session.run.view.moment  # At which the script has left the timeline.
         self.restart()
 
     @property
@@ -34,9 +36,12 @@ class Director:
 
     def advance(self, seconds: float) -> list[Step]:
         """Go on, but to no later than the start of the next shot. Returns any steps taken."""
+        if self._session.run.view.moment != self._moment:  # The viewer has moved the timeline.
+            self._session.look(moment=self._moment)
         self._seconds = min(self._seconds + seconds, self.shot.seconds)
         first, last = _MOVING
         self._move(min(max((self._seconds / self.shot.seconds - first) / (last - first), 0), 1))
+        self._moment = self._session.run.view.moment
         if self._seconds < self.shot.seconds or self.finished:
             return []
         return self._begin(self.place + 1)
@@ -46,9 +51,11 @@ class Director:
         self.place, self._seconds = place, 0.0
         if shot.scenario:
             session.resume(*arrival.fresh(shot.scenario, {}))
+            self._first_view = session.run.view
+        session.look(edge=self._first_view.edge, cue=self._first_view.cue)
         steps = session.do(shot.steps) if shot.steps else []
         self._supposition = Supposition(session) if shot.delays else None
-        self._began = session.moment.time
+        self._began, self._moment = session.moment.time, session.run.view.moment
         return steps
 
     def _move(self, share: float) -> None:

@@ -21,6 +21,7 @@ class Demo(Rig):
         super().__init__(document, Session(arrival.fresh(None, {})[0]))
         self.composer.meter = False
         self._director = Director(self.session, shots())
+        self._shown_place = 0
         self._caption = LiveHtml(role="status", **WIDE)
         self._play = button("Pause", "pause", width=88, on_click=lambda _: self._toggle())
         self._skip = button("Skip", on_click=lambda _: self.look(lambda: self.pass_frame(1e9)))
@@ -40,6 +41,9 @@ class Demo(Rig):
 
     def show(self) -> None:
         director = self._director
+        if director.place != self._shown_place:  # A viewer may have zoomed in on something else.
+            self.display.graph.show_all()
+        self._shown_place = director.place
         count = f"<small>{director.place + 1} of {len(director.shots)}</small>"
         self._caption.html = f'<p class="caption">{escape(director.shot.caption)} {count}</p>'
         show_playing(self._play, self.player.playing)
