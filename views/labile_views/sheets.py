@@ -6,6 +6,8 @@ from html import escape
 
 from markdown_it import MarkdownIt
 
+from labile_views.direction import line_html, name_html
+
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "heading", "lheading"])
 
 
@@ -15,17 +17,31 @@ def prose(text: str) -> str:
 
 def emphasised(text: str) -> str:
     """Escape a line, and take nothing from Markdown but its bold."""
-    return re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", escape(text))
+    return re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", line_html(text))
 
 
 def note(html: str, kind: str, lead: str = "") -> str:
     """Set something apart, and have it scrolled into view when it first appears."""
-    return f'<div class="note {kind}" data-new>{f"<b>{lead}</b> " * bool(lead)}{html}</div>'
+    lead = f"<b>{lead}</b> " if lead else ""
+    return f'<div class="note {kind}" data-new>{lead}{html}</div>'
 
 
-def button(key: str, label: str, kind: str = "", *, submit: bool = False) -> str:
+def _flags(**flags: bool) -> str:
+    return "".join(f" {name.replace('_', '-')}" for name, on in flags.items() if on)
+
+
+def button(
+    key: str, label: str, kind: str = "", *, submit: bool = False, repeats: bool = False
+) -> str:
+    """Make a button. Two quick presses count as one, unless it `repeats`."""
     attributes = f'type="{"submit" if submit else "button"}" class="bk-btn {kind}"'
-    return f'<button {attributes} data-key="{escape(key)}">{escape(label)}</button>'
+    attributes += _flags(data_repeats=repeats)
+    return f'<button {attributes} data-key="{escape(key)}">{line_html(label)}</button>'
+
+
+def hidden(name: str, value: int) -> str:
+    """Make an unseen field, which tells the server what the form showed when it was pressed."""
+    return f'<input type="hidden" name="{name}" value="{value}">'
 
 
 def eraser(key: str, label: str) -> str:
@@ -45,34 +61,42 @@ def line(*parts: str, kind: str = "line") -> str:
 def field(
     name: str, label: str, value: str = "", *, live: bool = False, locked: bool = False
 ) -> str:
-    flags = " data-live" * live + " disabled" * locked
+    flags = _flags(data_live=live, disabled=locked)
     return (
         f'<label class="field">{escape(label)}<input type="text" class="bk-input" name="{name}" '
-        f'value="{escape(value)}" maxlength="100" autocomplete="off"{flags}></label>'
+        f'value="{escape(value)}" maxlength="100" dir="auto" autocomplete="off"{flags}></label>'
     )
 
 
 def essay(name: str, label: str, longest: int) -> str:
     return (
         f'<label class="field">{label}'
-        f'<textarea class="bk-input" name="{name}" maxlength="{longest}"></textarea></label>'
+        f'<textarea class="bk-input" name="{name}" maxlength="{longest}" dir="auto"></textarea>'
+        "</label>"
     )
 
 
 def dial(
-    name: str, label: str, span: tuple[float, float], step: float, value: float, unit: str
+    name: str,
+    label: str,
+    span: tuple[float, float],
+    step: float,
+    value: float,
+    unit: str,
+    *,
+    live: bool = False,
 ) -> str:
     return (
         f'<label class="dial">{escape(label)} <b aria-hidden="true"></b><input type="range" '
         f'name="dial:{escape(name)}" min="{span[0]}" max="{span[1]}" step="{step}" value="{value}" '
-        f'data-unit="{escape(unit)}"></label>'
+        f'data-unit="{escape(unit)}"{_flags(data_live=live)}></label>'
     )
 
 
 def choices(options: Sequence[str], chosen: str | None, *, locked: bool) -> str:
     items = "".join(
         f'<label><input type="radio" name="choice" value="{place}"'
-        f"{' checked' * (option == chosen)}{' disabled' * locked}>{escape(option)}</label>"
+        f"{_flags(checked=option == chosen, disabled=locked)}>{escape(option)}</label>"
         for place, option in enumerate(options)
     )
     return f'<div class="choices" role="radiogroup" aria-label="Your answer">{items}</div>'
@@ -87,16 +111,22 @@ def checklist(items: Iterable[tuple[str, bool]]) -> str:
     return f'<ul class="checklist">{rows}</ul>'
 
 
-def heading(title: str, phase: str, phases: Sequence[str], place: int, reached: int) -> str:
-    """Name the lesson and the stage, over a bar with a part for each stage."""
+def heading(
+    title: str, phase: str, phases: Sequence[str], place: int, reached: int, student: str
+) -> str:
+    """Name the lesson, the student and the stage, over a bar with a part for each stage."""
     parts = "".join(
         f'<i class="{"here" if number == place else "past" * (number < reached)}"></i>'
         for number in range(len(phases))
     )
-    count = f" <small>{place + 1} of {len(phases)}</small>" * (place < len(phases))
+    count = f" <small>{place + 1} of {len(phases)}</small>" if place < len(phases) else ""
+    whose = ""
+    if student:
+        whose = f'<small><span>{name_html(student)}</span><a href="lessons">Not you?</a></small>'
     return (
         f'<p class="lesson-title">{escape(title)}</p><div class="stages">{parts}</div>'
-        f'<h2 class="phase" tabindex="-1">{phase.capitalize()}{count}</h2>'
+        f'<div class="place"><h2 class="phase" tabindex="-1">{phase.capitalize()}{count}</h2>'
+        f"{whose}</div>"
     )
 
 

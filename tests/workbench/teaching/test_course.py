@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 from labile.teaching import labs, library, mystery, readings, rehearsal
+from labile.teaching.dials import filled
 from labile.teaching.lesson import Do, Explain, Labs, Mystery, Observe, Predict
 from labile.teaching.progress import Progress
-from labile.teaching.sitting import Sitting, filled
+from labile.teaching.sitting import Sitting
 from labile_core import parameters
 
 GUIDE = Path(__file__).parents[3] / "docs/teaching.md"
@@ -139,6 +140,16 @@ def test_a_figure_that_a_lesson_quotes_is_the_models(name, quoted_in, stage_id, 
 )
 def test_the_guides_further_figures_are_the_models(name, stage_id, read, presses):
     assert f"{figure(name, stage_id, read, presses=presses):.2f}" in answer_key(name)[stage_id]
+
+
+@each_lesson
+def test_no_figure_that_a_question_prints_is_taken_for_its_answer(name):
+    sitting = completed(name)
+    for stage in LESSONS[name].stages:
+        if isinstance(stage, Observe) and stage.read:
+            assert sitting.is_right(stage, sitting.expected(stage))
+            for printed in re.findall(r"0\.\d+", stage.text):
+                assert not sitting.is_right(stage, printed), stage.id
 
 
 def test_amnesia_takes_both_the_tone_and_the_drug():

@@ -1,6 +1,7 @@
 """A teacher's own lessons, and the mistakes in them."""
 
 import re
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,10 @@ LAST_ANSWER = library.read(EXAMPLE).stages[-1].answer
             "In the stage 'block': Its solution fails the check 'Weaken the memory'. It reads",
         ),
         ('read = "tone -> shock"\n', 'read = "tone -> shok"\n', "Unknown node 'shok'"),
+        ('read = "tone -> shock"\n', 'read = "shock -> tone"\n', "no edge shock → tone"),
+        ('read = "tone -> shock"\n', 'read = "test shock -> tone"\n', "no edge shock → tone"),
+        ('read = "tone -> shock",', 'read = "shock -> tone",', "no edge shock → tone"),
+        ('edge = "tone -> shock"', 'edge = "shock -> tone"', "no edge shock → tone"),
         ('id = "why"', 'id = "Why?"', "Expected small letters, digits and hyphens, at `id`"),
         ("[0, 0.3]", "[0, 1]", "The mistake .* completes it"),
     ],
@@ -50,6 +55,25 @@ def test_a_mistake_is_named_with_its_file(tmp_path, old, new, message):
     (tmp_path / "mine.toml").write_text(EXAMPLE.replace(old, new, 1), "utf-8")
     with pytest.raises(labile.LabileError, match=f"mine.toml: .*{message}"):
         list(rehearsal.rehearse_all(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("dial", "solution", "reachable"),
+    [
+        ("range = [0, 1]\nstep = 0.1", 0.7, True),
+        ("range = [0, 1]\nstep = 0.25", 0.7, False),
+        ("range = [0.05, 1]\nstep = 0.1", 0.7, False),
+        ("range = [0, 1]\nstep = 0.3", 1, False),
+    ],
+)
+def test_a_dial_must_reach_the_solution(dial, solution, reachable):
+    text = EXAMPLE.replace('"wait 1d"', '"wait 1d"\n"Pause" = "wait {x}s"')
+    text = text.replace("buttons = [", 'buttons = ["Pause", ')
+    text = text.replace("solution = [", f'solution = ["x={solution}", "Pause", ')
+    lesson = library.read(f'{text}\n[dials.x]\nlabel = "Pause"\nvalue = 0.5\n{dial}')
+    refused = pytest.raises(labile.LabileError, match=f"sets 'x' to {solution}, which the dial can")
+    with nullcontext() if reachable else refused:
+        list(rehearsal.rehearse(lesson))
 
 
 def test_a_folder_is_read_in_the_order_of_its_numbers(tmp_path):
@@ -92,3 +116,21 @@ def test_the_demo_takes_two_minutes_and_shows_what_its_captions_say(frame_s):
     )
     assert 40 < len(session.played.windows_of(session.snapshot.strength > 0)) < 160
     assert not session.snapshot.state.any()
+
+
+def test_what_a_viewer_looks_at_changes_no_later_shot():
+    def shots_seen(look):
+        session, seen = start(), {}
+        director = Director(session, shots())
+        while not director.finished:
+            look(session)
+            director.advance(5)
+            view = session.ends, session.cue_name, session.moment, session.run.branches
+            seen.setdefault(director.place, view)
+        return list(seen.values())[1:]
+
+    def stray(session):
+        session.select_edge(len(session.snapshot.ends) - 1)
+        session.go_to(session.played.moment_at(0))
+
+    assert shots_seen(stray) == shots_seen(lambda session: None)

@@ -2,102 +2,19 @@
 
 import csv
 import re
+from contextlib import nullcontext
 
 import pytest
 
 import labile
-from labile.app.course import report, worksheet
-from labile.app.course.school import School
-from labile.app.course.student import Student
+from labile.app.bench import advice
+from labile.app.course import report
 from labile.reports.collecting import collect
 from labile.storage import file, links
-from labile.teaching import hand_in, library, mystery
-from labile.teaching.lesson import Do, Explain, Labs, Mystery, Observe
+from labile.teaching import hand_in, mystery
+from labile.teaching.lesson import Do, Mystery
 from labile.teaching.progress import Progress
-
-LESSONS = library.lessons()
-HOSTILE = '=SUM(A1) <img src=x onerror=alert(1)> "</script>'
-
-
-def school(secret=b"secret"):
-    return School(LESSONS, secret, reveals=False)
-
-
-def sit(lesson_id, progress=None, secret=b"secret"):
-    return Student(school(secret).sitting(lesson_id, progress or Progress(code="c7")))
-
-
-def sheet(student):
-    return worksheet.stage_sheet(
-        student.sitting, student.place, playing=False, error="", reveals=False
-    )
-
-
-def press_all(student, presses):
-    """Press only what the worksheet shows."""
-    student.press("again", {})
-    dials = {}
-    for press in presses:
-        name, is_dial, value = press.partition("=")
-        if is_dial:
-            assert f'name="dial:{name}"' in sheet(student)
-            dials[f"dial:{name}"] = value
-        else:
-            assert f'data-key="do:{press}"' in sheet(student).replace("&#x27;", "'")
-            student.press(f"do:{press}", dials)
-
-
-def refuses_to_go_on(student, fields):
-    place = student.place
-    for _ in range(2):
-        try:
-            student.press("onward", fields)
-        except labile.LabileError:
-            continue
-    assert student.place == place
-
-
-def take_stage(student):
-    """Get it wrong in every listed way, and then right."""
-    stage, place, fields = student.stage, student.place, {}
-    refuses_to_go_on(student, {})
-    if isinstance(stage, Do):
-        for mistake in stage.mistakes:
-            press_all(student, mistake)
-            refuses_to_go_on(student, {})
-        press_all(student, stage.solution)
-    elif isinstance(stage, Labs):
-        refuses_to_go_on(student, {"answer": str(stage.mistakes[0])})
-        fields = {"answer": str(stage.solution)}
-    elif isinstance(stage, Mystery):
-        refuses_to_go_on(student, {"answer": "0.6"})
-        low, high = stage.range
-        for _ in range(stage.experiments - 2):
-            student.press("experiment", {f"dial:{stage.dial}": f"{(low + high) / 2:.2f}"})
-            setting, response = student.sitting.work(stage).trials[-1]
-            low, high = (low, setting) if response < 0.6 else (setting, high)
-        fields = {"answer": f"{(low + high) / 2:.3f}"}
-    elif isinstance(stage, Explain):
-        fields = {"answer": HOSTILE}
-    elif stage.choices:
-        right = stage.choices.index(stage.answer)
-        if isinstance(stage, Observe):
-            refuses_to_go_on(student, {"choice": str(int(right == 0))})
-        fields = {"choice": str(right)}
-    else:
-        figure = student.sitting.figure(stage)
-        refuses_to_go_on(student, {"answer": str((figure + 0.5) % 1)})
-        fields = {"answer": f"{figure:.2f}".replace(".", ",")}
-    for _ in range(2):
-        if student.place == place:
-            student.press("onward", fields)
-    assert student.place == place + 1
-
-
-def finish(student):
-    while student.stage:
-        take_stage(student)
-    return student.sitting.progress
+from students import HOSTILE, LESSONS, at_stage, finish, school, sheet, sit, take_stage
 
 
 @pytest.mark.parametrize("lesson_id", LESSONS)
@@ -156,6 +73,7 @@ def test_nothing_but_the_results_depends_on_the_hidden_value():
         work = student.sitting.work(MYSTERY)
         assert all(response < 0.5 for _, response in work.trials)
         work.trials = [(1.0, 0.4)] * 3
+        work.subject = "tag"  # It is drawn from the secret, apart from the hidden value.
         student.press("onward", {"answer": "0.5"})
         run, progress = student.session.run, student.sitting.progress
         page = re.sub(r"base64,[^\"]*", "", report.html(school(secret), progress))
@@ -235,3 +153,97 @@ def test_answers_of_format_one_are_read_and_newer_ones_refused():
     assert (student.place, student.session.labile) == (1, 1)
     with pytest.raises(labile.LabileError, match="A newer Labile"):
         Progress.read('{"format":2}')
+
+
+def reloaded(student):
+    (lesson_id,) = student.sitting.progress.lessons
+    return sit(lesson_id, Progress.read(student.sitting.progress.text()))
+
+
+def test_undo_takes_back_one_press_at_a_time_through_reloads():
+    student, seen = at_stage("remembering", "treated"), []
+    for key in ("do:Play the tone", "do:Wait 4 h", "do:Wait 4 h", "again", "do:Wait a day"):
+        seen.append(student.session.run.branch.steps)
+        student.press(key, {})
+    seen.append(student.session.run.branch.steps)
+    playback = object()
+    for _ in range(3):
+        student.session.pass_time(60_000, playback)
+        student.note_playback(playback)
+    for steps in reversed(seen):
+        student = reloaded(student)
+        student.press("undo", {})
+        assert student.session.run.branch.steps == steps
+    with pytest.raises(labile.LabileError, match="nothing to undo"):
+        student.press("undo", {})
+
+
+def test_a_press_repeated_before_the_page_has_answered_counts_once():
+    student = at_stage("remembering", "left")
+    for tries, answer in enumerate(("0.9", "0.37")):
+        assert f'name="tries" value="{tries}"' in sheet(student)
+        for _ in range(2):
+            student.press("onward", {"answer": answer, "tries": str(tries)})
+    assert student.stage.id == "left"
+    assert student.sitting.work(student.stage).answers == ["0.9", "0.37"]
+
+
+@pytest.mark.parametrize(
+    ("text", "accepted"),
+    [
+        ("因为记忆被重新打开了。", True),
+        ("記憶が再び不安定になったからです", True),
+        ("เพราะความจำถูกเปิดออกอีกครั้ง", True),
+        ("ເພາະຄວາມຈຳຖືກເປີດ", True),
+        ("ការចងចាំត្រូវបានបើក", True),
+        ("기억이 약해졌다", True),
+        ("anisomycin阻止了合成", True),
+        ("הזיכרון נפתח שוב", True),
+        ("不知道", False),
+        ("ไม่รู้", False),
+        ("。。。。。。。。", False),
+        ("no idea", False),
+        ("reconsolidation", False),
+    ],
+)
+def test_a_sentence_is_long_enough_in_any_script(text, accepted):
+    sitting = school().sitting("remembering", Progress())
+    stage = sitting.lesson.stage("why")
+    with nullcontext() if accepted else pytest.raises(labile.LabileError, match="too short"):
+        sitting.answer(stage, text)
+    assert sitting.is_met(stage) == accepted
+
+
+def test_a_figure_may_be_typed_with_another_keyboards_digits():
+    student = at_stage("remembering", "left")
+    for text in ("０．３７", "0。37", "３７％", "٠٫٣٧"):  # noqa: RUF001
+        assert student.sitting.is_right(student.stage, text)
+
+
+@pytest.mark.parametrize(
+    ("stage_id", "size", "reason"),
+    [
+        ("small", 24, "You ran 24 in each group, and this stage asks for 12."),
+        ("enough", 24, "With 24 a group, 6 of 20 labs detect it, and at least 16 must."),
+        ("enough", 120, "You ran 120 in each group, and this stage allows at most 100."),
+    ],
+)
+def test_a_group_size_that_fails_is_told_why(stage_id, size, reason):
+    student = at_stage("evidence", stage_id)
+    student.press("onward", {"answer": str(size)})
+    assert reason in sheet(student)
+
+
+def test_the_forecast_is_of_the_visit_that_the_slider_would_give():
+    student, outcomes = at_stage("surprise", "shortest"), set()
+    while isinstance(student.stage, Do):
+        for minutes in (1, 2, 3, 4, 5, 6, 10, 30):
+            dials, session = {"dial:minutes": str(minutes)}, student.session
+            student.press("again", {})
+            student.set_dials(dials)
+            forecast = advice.forecast(session, session.rehearse(student.reminder()))
+            student.press("do:Visit the box", dials)
+            assert ("too little" in forecast) == (session.labile == 0), (minutes, forecast)
+            outcomes.add(session.labile)
+        take_stage(student)
+    assert outcomes == {0, 1}

@@ -28,7 +28,7 @@ def add(commands: Any) -> None:
     )
     collect = commands.add_parser("collect", help="put a class's hand-ins into one CSV")
     collect.set_defaults(command=_collect)
-    collect.add_argument("reports", type=Path, nargs="+", metavar="FOLDER|FILE")
+    collect.add_argument("reports", type=Path, nargs="+", metavar="FOLDER|FILE|ZIP")
     collect.add_argument("--out", type=Path, default=Path("answers.csv"), metavar="FILE")
     collect.add_argument("--lessons", type=Path, metavar="FOLDER", help="as given to serve")
     collect.add_argument("--data-dir", type=Path, metavar="D", help="as given to serve")

@@ -9,6 +9,11 @@ from labile_core.errors import LabileError
 LARGEST_FILE = 20_000_000
 # Browsers and learning platforms rewrite pages, but leave an attribute's letters alone.
 _PACKED = re.compile(rb"data-labile-answers=.([\w=-]+)")
+_DATE = re.compile(rb"(\d{4}-\d\d-\d\d), Labile \d")
+
+
+class NotAHandInError(LabileError):
+    """A file has no answers in it, not even damaged ones."""
 
 
 def attribute(progress: Progress) -> str:
@@ -16,10 +21,15 @@ def attribute(progress: Progress) -> str:
 
 
 def read(page: bytes) -> Progress:
-    if not (found := _PACKED.search(page.replace(b"\0", b""))):
-        raise LabileError("This is not a Labile hand-in.")
+    page = page.replace(b"\0", b"")
+    if not (found := _PACKED.search(page)):
+        raise NotAHandInError("This is not a Labile hand-in.")
     try:
-        return Progress.read(base64.urlsafe_b64decode(found[1]).decode())
+        progress = Progress.read(base64.urlsafe_b64decode(found[1]).decode())
     except ValueError as error:
         cause = error if isinstance(error, LabileError) else "Its answers are cut short or damaged."
         raise LabileError(str(cause)) from None
+    # The first hand-ins gave only their day, in the line for people.
+    if not progress.handed_in and (day := _DATE.search(page, found.end())):
+        progress.handed_in = day[1].decode()
+    return progress

@@ -47,3 +47,20 @@ def _results(
 def found(differences: list[Difference]) -> int:
     """Count the labs that would report a difference."""
     return sum(each.p < SIGNIFICANT for each in differences)
+
+
+def shortfall(stage: Labs, size: float, detected: float) -> str:
+    """Say why a run of the labs does not complete the stage. Nothing, if it does."""
+    (smallest, largest), (fewest, most) = stage.subjects, stage.found
+    if smallest == largest != size:
+        return f"You ran {size:.0f} in each group, and this stage asks for {smallest}."
+    if size < smallest:
+        return f"You ran {size:.0f} in each group, and this stage asks for at least {smallest}."
+    if size > largest:
+        return f"You ran {size:.0f} in each group, and this stage allows at most {largest}."
+    result = f"With {size:.0f} a group, {detected:.0f} of {stage.labs} labs detect it"
+    if detected < fewest:
+        return f"{result}, and at least {fewest} must."
+    if detected > most:
+        return f"{result}, and at most {most} may."
+    return ""

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
+from labile_core.errors import unknown
 from labile_core.parameters import Value
 from labile_core.steps.conditioning import HOME
 
@@ -147,6 +148,42 @@ class Lesson(Table, kw_only=True):
 
     def stage(self, stage_id: str) -> Stage:
         return next(stage for stage in self.stages if stage.id == stage_id)
+
+    def doing(self, stage_id: str) -> Do:
+        stage = self.stage(stage_id)
+        assert isinstance(stage, Do)
+        return stage
+
+    def subject(self, stage: Do) -> Subject:
+        if stage.continues:
+            return self.subject(self.doing(stage.continues))
+        name = stage.subject or next(iter(self.subjects), "")
+        if name not in self.subjects:
+            raise unknown("subject", name, self.subjects)
+        return self.subjects[name]
+
+    def shown_at(self, place: int) -> Do | Labs | Mystery | None:
+        """Return the stage to picture at a place: the next for a prediction, or else the last."""
+        ahead = place < len(self.stages) and isinstance(self.stages[place], Predict)
+        nearest = self.stages[place:] if ahead else self.stages[place::-1]
+        return next((each for each in nearest if isinstance(each, Do | Labs | Mystery)), None)
+
+    def observed(self, stage: Observe) -> Do:
+        """Return the stage whose run a figure is read from."""
+        shown = self.shown_at(self.stages.index(stage))
+        assert isinstance(shown, Do)
+        return shown
+
+    def needed_by(self, stage: Stage) -> list[Do]:
+        """List the stages whose runs a student must have before them, to do this one."""
+        shown = self.shown_at(self.stages.index(stage))
+        if not (isinstance(stage, Do | Observe) and isinstance(shown, Do)):
+            return []
+        needed = [self.doing(each) for each in shown.beside] + [shown]
+        for each in needed:  # It grows as it is walked.
+            if each.continues:
+                needed.append(self.doing(each.continues))
+        return needed
 
 
 class Term(Table, kw_only=True):

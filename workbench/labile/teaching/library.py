@@ -11,8 +11,8 @@ from labile import files
 from labile.bundled import TUTORIALS
 from labile.lab import document
 from labile.teaching import checks, readings
+from labile.teaching.dials import filled
 from labile.teaching.lesson import PHASES, Do, Lesson, Mystery, Observe, Predict, Stage, Term
-from labile.teaching.sitting import filled
 from labile_core import parameters, units
 from labile_core.engine import Engine
 from labile_core.errors import LabileError, unknown

@@ -11,6 +11,7 @@ from statistics import NormalDist
 
 from labile import files
 from labile.teaching.lesson import Mystery
+from labile.teaching.progress import comparable
 from labile_core.engine import Engine
 from labile_core.errors import LabileError
 from labile_core.events import Kind
@@ -29,13 +30,19 @@ def secret_in(folder: Path, *, create: bool) -> bytes | None:
 
 def _draw(secret: bytes, code: str, purpose: str) -> float:
     """Return a number between 0 and 1. Case and spaces do not tell two codes apart."""
-    message = f"{''.join(code.casefold().split())}\n{purpose}".encode(errors="replace")
+    message = f"{comparable(code)}\n{purpose}".encode(errors="replace")
     return (int.from_bytes(hmac.digest(secret, message, "sha256")[:6]) + 0.5) / 2**48
 
 
 def hidden(stage: Mystery, secret: bytes, code: str) -> float:
     low, high = stage.range
     return low + (high - low) * _draw(secret, code, stage.parameter)
+
+
+def subject(stage: Mystery, secret: bytes, code: str) -> str:
+    """Return a tag that changes with all that decides the hidden value, and tells nothing of it."""
+    purpose = f"subject {stage.parameter} {stage.range}"
+    return f"{int(_draw(secret, code, purpose) * 2**32):08x}"
 
 
 def experiment(stage: Mystery, steps: str, secret: bytes, code: str, number: int) -> float:

@@ -7,9 +7,15 @@ from msgspec import Meta, Struct
 
 from labile_core.errors import LabileError
 
-FORMAT = 1
+FORMAT = 1  # A new field with a default needs no new format: other releases pass over it.
 LONGEST_ANSWER = 2000
+LONGEST_NAME = 100
 LARGEST = 1_000_000
+
+
+def comparable(name: str) -> str:
+    """Write a name or a code so that case and spaces do not tell two apart."""
+    return "".join(name.casefold().split())
 
 
 class Work(Struct, omit_defaults=True):
@@ -20,14 +26,32 @@ class Work(Struct, omit_defaults=True):
     trials: list[tuple[float, float]] = []  # What was chosen, and what came of it.
     hints: int = 0
     code: str = ""  # With which a mystery was begun.
+    subject: str = ""  # Tells the mystery's subject from another server's, and not its value.
     done: bool = False
+    version: str = ""  # Of the stage, at the last try.
+    right: bool | None = None  # Whether that try was right by that version.
+    # What Undo leads back to: so many of the steps, and then some others. The last comes first.
+    earlier: list[tuple[int, list[str]]] = []
+
+    @property
+    def begun(self) -> bool:
+        return bool(self.answers or self.steps or self.trials)
 
 
 class Progress(Struct):
     format: int = FORMAT
-    student: Annotated[str, Meta(max_length=100)] = ""
-    code: Annotated[str, Meta(max_length=100)] = ""  # It decides the mystery subject.
+    student: Annotated[str, Meta(max_length=LONGEST_NAME)] = ""
+    code: Annotated[str, Meta(max_length=LONGEST_NAME)] = ""  # It decides the mystery subject.
     lessons: dict[str, dict[str, Work]] = {}  # By the lesson's id, and then the stage's.
+    handed_in: Annotated[str, Meta(max_length=40)] = ""  # In ISO 8601, and only in a hand-in.
+    key: Annotated[str, Meta(max_length=40)] = ""  # Keeps a student's drafts from the next one's.
+
+    @property
+    def begun(self) -> list[str]:
+        """The ids of the lessons that have been worked on."""
+        return [
+            name for name, stages in self.lessons.items() if any(w.begun for w in stages.values())
+        ]
 
     def text(self) -> str:
         return msgspec.json.encode(self).decode()

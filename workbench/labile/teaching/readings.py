@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+import networkx as nx
+
 from labile.teaching import text_readings
 from labile_core.engine import Engine
 from labile_core.errors import LabileError, quote, unknown
@@ -63,14 +65,24 @@ def said(engine: Engine, text: str, measure: str | None) -> str:
 
 
 def check_names(engine: Engine, text: str) -> None:
-    """Refuse a reading that names a node or a sentence which the brain does not have."""
+    """Refuse a reading of a node, an edge or a sentence that the brain does not have."""
     if text_readings.measures(text):
         text_readings.check_heard(engine, text)
     elif text.split(" ")[0] in ("test", "recall"):
-        engine.copy().apply(_measuring(text))
+        engine.copy().apply(step := _measuring(text))
+        if isinstance(step, Measure) and step.outcome and len(step.cues) == 1:
+            _check_linked(engine, step.cues[0], step.outcome)
     else:
-        for name in edge_named(text):
-            engine.nodes.row(name)
+        engine.find(*map(engine.nodes.row, edge_named(text)))
+
+
+def _check_linked(engine: Engine, cue: str, outcome: str) -> None:
+    """Refuse a test of an outcome that no chain of edges leads to."""
+    graph = nx.DiGraph(engine.ends(edge) for edge in range(len(engine.read())))
+    ends = [engine.nodes[engine.nodes.row(name)] for name in (cue, outcome)]
+    graph.add_nodes_from(ends)
+    if not nx.has_path(graph, *ends):
+        raise LabileError(f"There is no edge {cue} → {outcome}, and no chain of edges.")
 
 
 def _choice(measure: str | None, measures: Sequence[str]) -> str:

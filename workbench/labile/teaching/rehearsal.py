@@ -1,14 +1,18 @@
 """Playing a lesson as its own solutions say, to see that it can be done, and can be got wrong."""
 
+import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from labile.files import naming
 from labile.teaching import library, readings, text_readings
+from labile.teaching.dials import dials_in, filled, nearest
 from labile.teaching.lesson import Do, Explain, Labs, Lesson, Mystery, Observe, Predict, Stage
 from labile.teaching.progress import Progress
-from labile.teaching.sitting import Sitting, dials_in, filled
+from labile.teaching.sitting import Sitting
 from labile_core import units
+from labile_core.engine import Engine
 from labile_core.errors import LabileError, unknown
 
 
@@ -23,7 +27,8 @@ def rehearse(lesson: Lesson, sitting: Sitting | None = None) -> Iterator[str]:
             sitting.finish(stage)
         except LabileError as error:
             raise LabileError(f"In the stage {stage.id!r}: {error.cause}") from None
-        yield f"{stage.phase:<8}{stage.id}" + f": {outcome}" * bool(outcome)
+        line = f"{stage.phase:<8}{stage.id}"
+        yield f"{line}: {outcome}" if outcome else line
 
 
 def rehearse_all(source: Path | None) -> Iterator[str]:
@@ -72,37 +77,55 @@ def _expect(complete: bool, tried: object, solution: object) -> None:
 
 
 def _do(sitting: Sitting, stage: Do) -> str:
-    for presses in (*stage.mistakes, stage.solution):
-        press(sitting, stage, presses)
-        verdicts = sitting.verdicts(stage)
-        if presses is stage.solution and not all(verdicts):
-            failed = stage.checks[verdicts.index(False)]
-            found = (
-                f" It reads {_figure(sitting, stage, failed.read, failed.measure)}."
-                if failed.read
-                else ""
-            )
-            raise LabileError(f"Its solution fails the check {failed.label!r}.{found}")
-        _expect(all(verdicts), presses, stage.solution)
+    tries = (*stage.mistakes, stage.solution)
+    ends = [press(sitting, stage, presses) for presses in tries]
+    _check_within_reach(sitting.lesson, stage)
     edge = stage.edge or sitting.subject(stage).edge
-    if not (edge or sitting.engine(stage).memories):
-        raise LabileError("It has nothing to show. Give its subject an 'edge', or a 'remember'.")
     shown = edge or text_readings.ALL
     reads = dict.fromkeys([(shown, None), *((c.read, c.measure) for c in stage.checks if c.read)])
     for read, _ in reads:
-        readings.check_names(sitting.engine(stage), read)
+        _check_names(ends, read)
+    for presses, end in zip(tries, ends, strict=True):
+        verdicts = sitting.verdicts(stage, end)
+        if presses is stage.solution and not all(verdicts):
+            failed = stage.checks[verdicts.index(False)]
+            message = f"Its solution fails the check {failed.label!r}."
+            if failed.read:
+                message += f" It reads {readings.said(end, failed.read, failed.measure)}."
+            raise LabileError(message)
+        _expect(all(verdicts), presses, stage.solution)
+    if not (edge or ends[-1].memories):
+        raise LabileError("It has nothing to show. Give its subject an 'edge', or a 'remember'.")
     return ", ".join(
-        " ".join(filter(None, (read, measure, _figure(sitting, stage, read, measure))))
+        " ".join(filter(None, (read, measure, readings.said(ends[-1], read, measure))))
         for read, measure in reads
     )
 
 
-def _figure(sitting: Sitting, stage: Do, read: str, measure: str | None) -> str:
-    return readings.said(sitting.engine(stage), read, measure)
+def _check_names(ends: Sequence[Engine], read: str) -> None:
+    """Refuse a reading of what no run has. A check may be there to rule out a mistake's edge."""
+    for end in ends[:-1]:
+        with suppress(LabileError):
+            readings.check_names(end, read)
+            return
+    readings.check_names(ends[-1], read)
 
 
-def press(sitting: Sitting, stage: Do, presses: Sequence[str]) -> None:
-    """Start a stage afresh, and use its own buttons and dials."""
+def _check_within_reach(lesson: Lesson, stage: Do) -> None:
+    for label in stage.solution:
+        if label not in stage.buttons:
+            name, _, text = label.partition("=")
+            dial = lesson.dials[name]
+            value = units.number(text, name, *dial.range)
+            if not math.isclose(value, stop := nearest(dial, value), abs_tol=1e-9):
+                raise LabileError(
+                    f"Its solution sets {name!r} to {value:g}, which the dial cannot reach: it "
+                    f"goes from {dial.range[0]:g} in steps of {dial.step:g}, and stops at {stop:g}."
+                )
+
+
+def press(sitting: Sitting, stage: Do, presses: Sequence[str]) -> Engine:
+    """Start a stage afresh, use its own buttons and dials, and return the brain at the end."""
     lesson = sitting.lesson
     dials: dict[str, float] = {}
     shown = [name for label in stage.buttons for name in dials_in(lesson.buttons[label])]
@@ -117,4 +140,5 @@ def press(sitting: Sitting, stage: Do, presses: Sequence[str]) -> None:
         else:
             raise unknown("button or dial", name, [*stage.buttons, *shown])
     built = len(sitting.run(stage).setup.steps)
-    sitting.note_steps(stage, tuple(done.step for done in engine.history[built:]))
+    sitting.note_steps(stage, tuple(done.step for done in engine.history[built:]), engine)
+    return engine

@@ -1,13 +1,12 @@
 """One student at one lesson: the run at each stage, what is still to be done, and the answers."""
 
 import math
-import re
-from collections.abc import Mapping
 from dataclasses import replace
 
 from labile.runs.played import shared
 from labile.runs.run import Branch, Run, Setup, Steps, View, joined
-from labile.teaching import checks, labs, mystery, readings
+from labile.teaching import answers, checks, labs, mystery, readings, versions
+from labile.teaching.dials import filled
 from labile.teaching.lesson import (
     Do,
     Explain,
@@ -19,38 +18,22 @@ from labile.teaching.lesson import (
     Stage,
     Subject,
 )
-from labile.teaching.progress import LONGEST_ANSWER, Progress, Work
+from labile.teaching.progress import Progress, Work
 from labile_core import parameters, units
 from labile_core.engine import Engine
-from labile_core.errors import LabileError, unknown
+from labile_core.errors import LabileError
 from labile_core.limits import Limits
 from labile_core.steps import parse
 from labile_core.steps.passing import Wait
 from labile_core.steps.program import Program, Step
 from labile_core.steps.words import digits
 
-FEWEST_WORDS = 3
-LARGEST_COUNT = 1_000_000
 LIMITS = Limits(years=5, nodes=2000, associations=5000, trials=20_000)
-_DIAL = re.compile(r"\{(\w+)\}")
-
-
-def dials_in(text: str) -> list[str]:
-    return _DIAL.findall(text)
-
-
-def filled(lesson: Lesson, text: str, dials: Mapping[str, float]) -> str:
-    """Put the dials' values into steps."""
-
-    def value(match: re.Match[str]) -> str:
-        if match[1] not in lesson.dials:
-            raise unknown("dial", match[1], lesson.dials)
-        dial = lesson.dials[match[1]]
-        return digits(
-            round(units.number(dials.get(match[1], dial.value), dial.label, *dial.range), 9)
-        )
-
-    return _DIAL.sub(value, text)
+MOST_UNDONE = 200
+ANOTHER_SUBJECT = (
+    "Your experiments were run on another server, or before this lesson was changed, so your "
+    "subject is not here."
+)
 
 
 def _readable(step: Step) -> str:
@@ -60,12 +43,16 @@ def _readable(step: Step) -> str:
     return step.text()
 
 
-def _typed_figure(stage: Observe, text: str) -> float:
-    if readings.is_count(stage.read, stage.measure):
-        return units.whole_number(text, "The answer", 0, LARGEST_COUNT)
-    if text.endswith("%"):  # As a memory's card gives a share.
-        return units.number(text[:-1], "A percentage", 0, 100) / 100
-    return units.number(text, "The answer", 0, 1)
+def _parsed(lines: list[str]) -> Steps:
+    return joined((), (step for _, step in parse("\n".join(lines))))
+
+
+def _begins_with(steps: Steps, given: Steps) -> bool:
+    """Tell whether steps go on from others, whose last may have been made longer."""
+    same = shared(given, steps)
+    if same == len(given) - 1 < len(steps):
+        return given[same].joined_with(steps[same]) is not None
+    return same == len(given)
 
 
 class Sitting:
@@ -74,35 +61,82 @@ class Sitting:
     def __init__(self, lesson_id: str, lesson: Lesson, progress: Progress, secret: bytes | None):
         self.lesson, self.progress, self._secret = lesson, progress, secret
         self._work = progress.lessons.setdefault(lesson_id, {})
+        self._playable: dict[str, bool] = {}  # By the stage's id. Finding out takes a replay.
+        for stage in lesson.stages:
+            if versions.is_of_another_kind(stage, self.work(stage).version):
+                self._work[f"{stage.id} (earlier)"] = self._work.pop(stage.id)
 
     def work(self, stage: Stage) -> Work:
         return self._work.setdefault(stage.id, Work())
 
+    def strays(self) -> dict[str, Work]:
+        """Return the work at stages that the lesson no longer has."""
+        present = {stage.id for stage in self.lesson.stages}
+        return {
+            name: work for name, work in self._work.items() if work.begun and name not in present
+        }
+
     @property
     def reached(self) -> int:
         """The place of the first stage that is not done, which is past the last if all are."""
-        done = [
-            stage.id in self._work and self._work[stage.id].done for stage in self.lesson.stages
-        ]
+        done = [self.work(stage).done for stage in self.lesson.stages]
         return [*done, False].index(False)
 
     def start_again(self) -> None:
         """Forget the lesson, but for its mystery, whose experiments cannot be had back."""
-        for stage in self.lesson.stages:
-            if not isinstance(stage, Mystery):
-                self._work.pop(stage.id, None)
+        mysteries = {stage.id for stage in self.lesson.stages if isinstance(stage, Mystery)}
+        for stage_id in self._work.keys() - mysteries:
+            del self._work[stage_id]
 
-    def shown_at(self, place: int) -> Do | Labs | Mystery | None:
-        """Return the stage to picture at a place: the next for a prediction, or else the last."""
+    def fits(self, stage: Stage) -> bool:
+        """Tell whether the work at a stage still means something in the lesson as it now is."""
+        work = self.work(stage)
+        if isinstance(stage, Do):
+            if work.steps is not None and stage.id not in self._playable:
+                self._playable[stage.id] = self._can_play(stage, work.steps)
+            return work.steps is None or self._playable[stage.id]
+        if isinstance(stage, Observe) and stage.read is not None:
+            return self.fits(self.lesson.observed(stage)) and all(
+                answers.is_figure(stage, text) for text in work.answers[-1:]
+            )
+        if isinstance(stage, Predict | Observe):
+            return all(text in stage.choices for text in work.answers[-1:])
+        return True
+
+    def has_changed(self, stage: Stage) -> bool:
+        """Tell whether the teacher has changed a stage since the student's last try."""
+        if recorded := self.work(stage).version:
+            return recorded != versions.version(self.lesson, stage)
+        return not self.fits(stage)
+
+    def was_right(self, stage: Stage) -> bool | None:
+        """Return what the page made of the last try, if that is known."""
+        work = self.work(stage)
+        if work.right is None and work.done and not isinstance(stage, Predict):
+            return True  # Or the student could not have gone on.
+        return work.right
+
+    def reopen(self) -> None:
+        """Have the student repeat each run that no longer fits and that an open stage needs."""
         stages = self.lesson.stages
-        ahead = place < len(stages) and isinstance(stages[place], Predict)
-        nearest = stages[place:] if ahead else stages[place::-1]
-        return next((each for each in nearest if isinstance(each, Do | Labs | Mystery)), None)
+        needed = [
+            each
+            for stage in stages
+            if not self.work(stage).done
+            for each in self.lesson.needed_by(stage)
+        ]
+        unfit = [stage for stage in needed if not self.fits(stage)]
+        for stage in stages if unfit else ():
+            work = self.work(stage)
+            if work.begun and not work.version and not self.fits(stage):
+                work.version, work.right = versions.EARLIER, self.was_right(stage)
+        for stage in unfit:
+            self.work(stage).done = False
 
     def run(self, stage: Do, *, afresh: bool = False) -> Run:
         """Return a stage's run, with the earlier ones that are drawn beside it."""
         setup, _ = self._origin(stage)
-        others = [self._do(stage_id) for stage_id in stage.beside]
+        others = filter(self.fits, map(self.lesson.doing, stage.beside))
         branches = [Branch(each.name or each.id, self._steps(each)) for each in others]
         branches.append(Branch(name := stage.name or stage.id, self._steps(stage, afresh=afresh)))
         edge = self.edge(stage)
@@ -115,12 +149,7 @@ class Sitting:
         return readings.edge_named(edge) if edge else None
 
     def subject(self, stage: Do) -> Subject:
-        if stage.continues:
-            return self.subject(self._do(stage.continues))
-        name = stage.subject or next(iter(self.lesson.subjects), "")
-        if name not in self.lesson.subjects:
-            raise unknown("subject", name, self.lesson.subjects)
-        return self.lesson.subjects[name]
+        return self.lesson.subject(stage)
 
     def engine(self, stage: Do) -> Engine:
         engine = self._origin(stage)[0].engine(LIMITS)
@@ -128,11 +157,36 @@ class Sitting:
             engine.apply(step)
         return engine
 
-    def note_steps(self, stage: Do, steps: Steps) -> None:
-        self.work(stage).steps = [step.text() for step in steps]
+    def note_steps(self, stage: Do, steps: Steps, end: Engine, *, undoable: bool = True) -> None:
+        """Keep a stage's steps, which lead to `end`. Those not `undoable` go with the last."""
+        work, before = self.work(stage), self._steps(stage)
+        if steps == before:
+            return
+        if not self.fits(stage):
+            work.earlier = []
+        if undoable:
+            same = shared(before, steps)
+            work.earlier.append((same, [step.text() for step in before[same:]]))
+            del work.earlier[:-MOST_UNDONE]
+        work.steps, self._playable[stage.id] = [step.text() for step in steps], True
+        self._note_try(stage, all(self.verdicts(stage, end)))
+
+    def undo(self, stage: Do) -> Steps:
+        """Return the steps as they were before the last press, and forget that press."""
+        work, given, steps = self.work(stage), self._steps(stage, afresh=True), self._steps(stage)
+        if work.earlier and self.fits(stage):
+            same, others = work.earlier.pop()
+            before = steps[:same] + _parsed(others)
+            if _begins_with(before, given):
+                return before
+        if steps == given:
+            raise LabileError("There is nothing to undo.")
+        return steps[:-1] if len(steps) > len(given) else given  # No presses were recorded.
 
     def own_steps(self, stage: Do) -> list[str]:
-        """Return the lines that the student added at a stage."""
+        """Return the lines that the student added at a stage, or all if the lesson's differ."""
+        if not self.fits(stage):
+            return self.work(stage).steps or []
         given, steps = self._steps(stage, afresh=True), self._steps(stage)
         return list(map(_readable, steps[shared(given, steps) :]))
 
@@ -147,6 +201,7 @@ class Sitting:
     def run_labs(self, stage: Labs, subjects: object) -> None:
         found = labs.found(labs.results(stage, subjects))
         self.work(stage).trials.append((units.number(subjects, "", 0, math.inf), found))
+        self._note_try(stage, self.passes(stage))
 
     def experiment(self, stage: Mystery, setting: float) -> None:
         work = self.work(stage)
@@ -155,10 +210,32 @@ class Sitting:
             raise LabileError("Type your code first: it decides which subject is yours.")
         if work.answers or len(work.trials) >= stage.experiments:
             raise LabileError("You have no experiment left.")
-        steps = filled(self.lesson, stage.steps, {stage.dial: setting})
-        result = mystery.experiment(stage, steps, self._secret, code, len(work.trials))
-        work.trials.append((setting, result))
-        work.code = code
+        if not self.has_same_subject(stage):
+            raise LabileError(ANOTHER_SUBJECT)
+        work.trials.append((setting, self._result(stage, code, setting, len(work.trials))))
+        work.code, work.subject = code, mystery.subject(stage, self._secret, code)
+        self._note_try(stage, None)
+
+    def has_same_subject(self, stage: Mystery) -> bool:
+        """Tell whether the experiments were run on the subject that this secret gives."""
+        work = self.work(stage)
+        code = work.code or self.progress.code
+        if self._secret is None:
+            return not work.trials
+        if work.subject:
+            return work.subject == mystery.subject(stage, self._secret, code)
+        try:  # Without a tag, the results tell: their noise comes from the secret too.
+            return all(
+                self._result(stage, code, setting, number) == result
+                for number, (setting, result) in enumerate(work.trials)
+            )
+        except LabileError:
+            return False
+
+    def take_new_subject(self, stage: Mystery) -> None:
+        """Begin a mystery again, if it is open and its subject is not here."""
+        if not (self.work(stage).answers or self.has_same_subject(stage)):
+            del self._work[stage.id]
 
     def hidden(self, stage: Mystery) -> float | None:
         """Return the mystery's value, which only the holder of the secret can know."""
@@ -172,24 +249,22 @@ class Sitting:
         if work.done or (work.answers and isinstance(stage, Mystery | Explain)):
             raise LabileError("You have answered this already.")
         if isinstance(stage, Explain):
-            if len(text.split()) < FEWEST_WORDS:
-                raise LabileError("That is too short. Answer in a sentence or two.")
-            if len(text) > LONGEST_ANSWER:
-                raise LabileError(f"An answer can have at most {LONGEST_ANSWER:,} letters.")
+            answers.check_essay(text)
         elif isinstance(stage, Mystery):
             if len(work.trials) < stage.fewest:
                 raise LabileError(f"Run at least {stage.fewest} experiments first.")
-            text = digits(units.number(text, "Your estimate", *stage.range))
+            text = digits(units.number(answers.plain_digits(text), "Your estimate", *stage.range))
         elif isinstance(stage, Observe) and not stage.choices:
-            text = digits(_typed_figure(stage, text))
+            text = digits(answers.figure(stage, text))
         elif text not in stage.choices:
             raise LabileError("Choose one of the answers.")
         work.answers.append(text)
+        self._note_try(stage, self.passes(stage) if isinstance(stage, Predict | Observe) else None)
 
     def is_right(self, stage: Predict | Observe, text: str) -> bool:
         if isinstance(stage, Predict) or stage.read is None:
             return text == stage.answer
-        return abs(_typed_figure(stage, text) - self.figure(stage)) <= stage.tolerance
+        return answers.is_near(stage, answers.figure(stage, text), self.figure(stage))
 
     def figure(self, stage: Observe) -> float:
         """Return what a question asks to be read off the student's own run."""
@@ -203,36 +278,53 @@ class Sitting:
 
     def observed(self, stage: Observe) -> Engine:
         """Return the brain that a question is about."""
-        shown = self.shown_at(self.lesson.stages.index(stage))
-        assert isinstance(shown, Do)
-        return self.engine(shown)
+        return self.engine(self.lesson.observed(stage))
 
-    def is_met(self, stage: Stage) -> bool:
-        """Tell whether the student may go on from a stage."""
+    def passes(self, stage: Do | Labs | Predict | Observe) -> bool:
+        """Judge the last try by the lesson as it now is."""
         work = self.work(stage)
         if isinstance(stage, Do):
             return all(self.verdicts(stage))
         if isinstance(stage, Labs):
-            limits = stage.subjects, stage.found
-            return any(
-                all(
-                    low <= figure <= high for figure, (low, high) in zip(trial, limits, strict=True)
-                )
-                for trial in work.trials[-1:]
-            )
-        if isinstance(stage, Observe):
-            return any(self.is_right(stage, text) for text in work.answers[-1:])
+            return any(not labs.shortfall(stage, *trial) for trial in work.trials[-1:])
+        return any(self.is_right(stage, text) for text in work.answers[-1:])
+
+    def is_met(self, stage: Stage) -> bool:
+        """Tell whether the student may go on from a stage."""
+        work = self.work(stage)
+        if work.done:
+            return True
+        if isinstance(stage, Observe) and not self.fits(stage):
+            return bool(stage.choices and work.right)
+        if isinstance(stage, Do | Labs | Observe):
+            return self.passes(stage)
         return bool(work.answers)
 
     def finish(self, stage: Stage) -> None:
         if not self.is_met(stage):
             raise LabileError("This stage is not done yet.")
-        self.work(stage).done = True
+        work = self.work(stage)
+        if isinstance(stage, Do | Labs | Observe) and self.fits(stage):
+            self._note_try(stage, True)
+        work.done, work.earlier = True, []
 
-    def _do(self, stage_id: str) -> Do:
-        stage = self.lesson.stage(stage_id)
-        assert isinstance(stage, Do)
-        return stage
+    def _note_try(self, stage: Stage, right: bool | None) -> None:
+        work = self.work(stage)
+        work.version, work.right = versions.version(self.lesson, stage), right
+
+    def _result(self, stage: Mystery, code: str, setting: float, number: int) -> float:
+        assert self._secret is not None
+        steps = filled(self.lesson, stage.steps, {stage.dial: setting})
+        return mystery.experiment(stage, steps, self._secret, code, number)
+
+    def _can_play(self, stage: Do, lines: list[str]) -> bool:
+        try:
+            steps, engine = _parsed(lines), self._origin(stage)[0].engine(LIMITS)
+            for step in steps:
+                engine.apply(step)
+        except LabileError:
+            return False
+        return _begins_with(steps, self._steps(stage, afresh=True))
 
     def _origin(self, stage: Do) -> tuple[Setup, Steps]:
         subject = self.subject(stage)
@@ -243,6 +335,9 @@ class Sitting:
         return run.setup, run.branch.steps
 
     def _steps(self, stage: Do, *, afresh: bool = False) -> Steps:
-        if not afresh and (lines := self.work(stage).steps) is not None:
-            return joined((), (step for _, step in parse("\n".join(lines))))
-        return self._steps(self._do(stage.continues)) if stage.continues else self._origin(stage)[1]
+        """Return the student's steps, or the lesson's if there are none that fit."""
+        if not afresh and (lines := self.work(stage).steps) is not None and self.fits(stage):
+            return _parsed(lines)
+        if stage.continues:
+            return self._steps(self.lesson.doing(stage.continues))
+        return self._origin(stage)[1]

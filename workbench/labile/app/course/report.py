@@ -11,12 +11,13 @@ from labile.app.course.school import DISCLAIMER, School
 from labile.app.systems import listing
 from labile.bundled import ASSETS, VERSION
 from labile.teaching import hand_in
-from labile.teaching.lesson import Do, Explain, Labs, Mystery, Predict, Stage
-from labile.teaching.marking import Mark, marks
+from labile.teaching.lesson import Do, Labs, Mystery, Predict, Stage
+from labile.teaching.marking import UNFINISHED, Mark, marks
 from labile.teaching.progress import Progress
 from labile.teaching.sitting import Sitting
 from labile_core.errors import LabileError
 from labile_views import sheets, tables
+from labile_views.direction import line_html, name_html
 from labile_views.palette import page_css
 
 
@@ -32,13 +33,14 @@ def html(school: School, progress: Progress, check: Callable[[], None] = lambda:
         (ASSETS / "web" / name).read_text("utf-8")
         for name in ("lab.css", "course.css", "systems.css")
     )
-    code = f"Code {progress.code}. " * bool(progress.code)
+    code = f"Code {progress.code}. " if progress.code else ""
+    when = progress.handed_in or date.today()
     return (
         (ASSETS / "pages" / "hand-in.html")
         .read_text("utf-8")
         .format(
             student=escape(progress.student),
-            about=escape(f"{code}{date.today()}, Labile {VERSION}. {DISCLAIMER}"),
+            about=escape(f"{code}{when}, Labile {VERSION}. {DISCLAIMER}"),
             styles=page_css() + styles,
             answers=hand_in.attribute(progress),
             lessons=lessons,
@@ -53,7 +55,7 @@ def _lesson(sitting: Sitting, check: Callable[[], None]) -> str:
     stages = [stage for stage in lesson.stages if stage.id in marked]
     redrawn: set[str] = set()  # In a later stage's figure.
     for stage in reversed(stages):
-        if isinstance(stage, Do) and stage.id not in redrawn:
+        if isinstance(stage, Do) and stage.id not in redrawn and sitting.fits(stage):
             redrawn.update(stage.beside)
     parts = [
         f"<h2>{escape(lesson.title)}</h2>",
@@ -63,6 +65,8 @@ def _lesson(sitting: Sitting, check: Callable[[], None]) -> str:
         check()
         parts += [f"<h3>{stage.phase.capitalize()}</h3>", sheets.prose(stage.text)]
         parts.append(_answer(sitting, stage, marked[stage.id]))
+        if not sitting.fits(stage):
+            continue
         if isinstance(stage, Labs | Mystery):
             parts.append(pictures.figure(sitting, stage))
         elif isinstance(stage, Do) and not sitting.edge(stage):
@@ -73,18 +77,23 @@ def _lesson(sitting: Sitting, check: Callable[[], None]) -> str:
 
 
 def _answer(sitting: Sitting, stage: Stage, mark: Mark) -> str:
-    if isinstance(stage, Do):
-        labels = [check.label for check in stage.checks]
-        steps = f"<pre>{escape(chr(10).join(sitting.own_steps(stage)))}</pre>"
-        return steps + sheets.checklist(zip(labels, sitting.verdicts(stage), strict=True))
-    verdict = {"yes": " Right.", "no": " Not right."}.get(mark.correct, "")
-    verdict *= not isinstance(stage, Predict)  # That is for the lesson to reveal.
-    retried = mark.tries > 1 and not isinstance(stage, Mystery | Explain)
-    first = f" First of {mark.tries} tries: {mark.first_answer}." * retried
+    remarks = []
+    if mark.correct and not isinstance(stage, Predict):  # That is for the lesson to reveal.
+        remarks.append("Right." if mark.correct == "yes" else "Not right.")
     if isinstance(stage, Mystery):
-        first = f" With the code {sitting.work(stage).code}."
-    remark = f" <small>{escape(verdict + first)}</small>" * bool(verdict or first)
-    return sheets.note(escape(mark.answer) + remark, "own")
+        remarks.append(f"With the code {sitting.work(stage).code}.")
+    elif mark.tries > 1:
+        remarks.append(f"First of {mark.tries} tries: {mark.first_answer}.")
+    if not isinstance(stage, Mystery) and mark.note:
+        remarks.append(mark.note)
+    if isinstance(stage, Do):
+        steps = f"<pre>{escape(chr(10).join(sitting.own_steps(stage)))}</pre>"
+        if mark.note:
+            return steps + tables.paragraph(" ".join(remarks), "aside")
+        labels = [check.label for check in stage.checks]
+        return steps + sheets.checklist(zip(labels, sitting.verdicts(stage), strict=True))
+    answer = name_html(mark.answer) if mark.answer else UNFINISHED
+    return sheets.note(f"{answer} <small>{line_html(' '.join(remarks))}</small>", "own")
 
 
 def _plot(sitting: Sitting, stage: Do) -> str:

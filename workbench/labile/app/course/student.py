@@ -1,22 +1,34 @@
 """A student going through a lesson, without its widgets: where they are, and what a press does."""
 
+from contextlib import suppress
+
 from labile.app.bench.session import Session
 from labile.app.course import pictures
 from labile.runs.course import Course
+from labile.teaching.dials import dials_in, filled
 from labile.teaching.lesson import Do, Labs, Mystery, Predict, Stage
-from labile.teaching.sitting import Sitting, filled
+from labile.teaching.progress import LONGEST_NAME
+from labile.teaching.sitting import Sitting
 from labile_core import units
 from labile_core.engine import Engine
 from labile_core.errors import LabileError
+from labile_core.steps import parse
+from labile_core.steps.conditioning import Present
 from labile_core.steps.program import Step
+
+TRIES_SHOWN = "tries"  # A form has this field while its main button gives an answer.
 
 
 class Student:
     session: Session  # The bench of the stage in view.
     shown: Do | Labs | Mystery | None
+    _settings: dict[str, float]  # Of the dials in view.
+    _given: dict[str, str]  # The form, at the last answer that was taken.
 
     def __init__(self, sitting: Sitting):
         self.sitting = sitting
+        self._playback: object = None  # The press of "Let time run" that took the last step.
+        sitting.reopen()
         self._go_to(sitting.reached)
 
     @property
@@ -36,9 +48,41 @@ class Student:
         assert isinstance(self.session.played, Course)
         return self.session.played.end
 
+    @property
+    def bookmark(self) -> tuple[int, int]:
+        """The place in view, and how far the student had come."""
+        return self.place, self.sitting.reached
+
+    def go_back_to(self, place: int, reached: int) -> None:
+        """Return to a bookmark, unless the student has come further since, in another tab."""
+        if reached == self.sitting.reached and 0 <= place < reached:
+            self._go_to(place)
+
+    def reminder(self) -> Present | None:
+        """Return the reminder to forecast: the one that a button would now give, if one does."""
+        session, lesson, stage = self.session, self.sitting.lesson, self.doing
+        if session.cue is None:
+            return None
+        cue = session.cue_name.casefold()
+        buttons = [lesson.buttons[label] for label in stage.buttons] if stage else []
+        for steps in sorted(buttons, key=lambda steps: not dials_in(steps)):
+            with suppress(LabileError):  # A press will say what is wrong with this setting.
+                for _, step in parse(filled(lesson, steps, self._settings))[:1]:
+                    if isinstance(step, Present) and cue in map(str.casefold, step.cues):
+                        return step
+        return Present.of([session.cue_name], context=session.context)
+
+    def set_dials(self, fields: dict[str, str]) -> None:
+        self._settings = {
+            name: units.number(fields[f"dial:{name}"], dial.label, *dial.range)
+            for name, dial in self.sitting.lesson.dials.items()
+            if f"dial:{name}" in fields
+        }
+
     def press(self, key: str, fields: dict[str, str]) -> list[Step]:
         """Do what a button is for, and return any steps that it took."""
         sitting, stage = self.sitting, self.stage
+        self.set_dials(fields)
         if key == "back":
             self._go_to(max(self.place - 1, 0))
         elif key == "restart":
@@ -49,51 +93,56 @@ class Student:
         elif stage and key == "onward":
             self._onward(stage, fields)
         elif isinstance(stage, Mystery) and key == "experiment":
-            sitting.progress.code = fields.get("code", sitting.progress.code)[:100]
-            sitting.experiment(stage, self._dials(fields)[stage.dial])
+            sitting.progress.code = fields.get("code", sitting.progress.code)[:LONGEST_NAME]
+            usual = sitting.lesson.dials[stage.dial].value
+            sitting.experiment(stage, self._settings.get(stage.dial, usual))
+        elif isinstance(stage, Mystery) and key == "new subject":
+            sitting.take_new_subject(stage)
         elif doing := self.doing:
-            return self._act(doing, key, fields)
+            return self._act(doing, key)
         return []
 
-    def note_steps(self) -> None:
-        if doing := self.doing:
-            self.sitting.note_steps(doing, self.session.run.branch.steps)
+    def note_playback(self, gesture: object) -> None:
+        """Keep the time that has run. All that one press lets run is undone as one."""
+        if (doing := self.doing) and not self.session.rewound:
+            steps, first = self.session.run.branch.steps, gesture is not self._playback
+            self.sitting.note_steps(doing, steps, self.end, undoable=first)
+            self._playback = gesture
 
     def _go_to(self, place: int) -> None:
-        self.place, self.shown = place, self.sitting.shown_at(place)
+        self.place, self.shown = place, self.sitting.lesson.shown_at(place)
+        self._settings, self._given = {}, {}
         self.session = pictures.bench(
             self.sitting, self.shown if isinstance(self.shown, Do) else None
         )
         if isinstance(self.stage, Predict) and self.session.run.others:
             self.session.preview(self.session.run.renamed("this time"))  # Its name might tell.
 
-    def _dials(self, fields: dict[str, str]) -> dict[str, float]:
-        return {
-            name: units.number(fields.get(f"dial:{name}", dial.value), dial.label, *dial.range)
-            for name, dial in self.sitting.lesson.dials.items()
-        }
-
-    def _act(self, stage: Do, key: str, fields: dict[str, str]) -> list[Step]:
+    def _act(self, stage: Do, key: str) -> list[Step]:
         session, lesson, steps = self.session, self.sitting.lesson, []
         # A lesson's stage has one line, so a step always comes at its end.
         session.go_to(session.played.last)
         if key == "undo":
-            session.undo()
+            session.change(session.run.continued(self.sitting.undo(stage)))
         elif key == "again":
             session.change(session.run.continued(self.sitting.run(stage, afresh=True).branch.steps))
         elif (label := key.removeprefix("do:")) in stage.buttons:
             try:
-                steps = session.do(filled(lesson, lesson.buttons[label], self._dials(fields)))
+                steps = session.do(filled(lesson, lesson.buttons[label], self._settings))
             except LabileError as error:
                 raise LabileError(error.cause) from None
         edge = self.sitting.edge(stage)
         session.look(moment=None, edge=edge, cue=edge[0] if edge else None)
-        self.note_steps()
+        self._playback = None
+        self.sitting.note_steps(stage, session.run.branch.steps, self.end, undoable=key != "undo")
         return steps
 
     def _onward(self, stage: Stage, fields: dict[str, str]) -> None:
         sitting, typed = self.sitting, fields.get("answer", "")
-        if not (sitting.work(stage).done or sitting.is_met(stage)):
+        met, repeated = sitting.is_met(stage), fields == self._given
+        if TRIES_SHOWN in fields and (met or repeated):
+            return  # A second press, made before what came of the first was shown.
+        if not met:
             if isinstance(stage, Do):
                 missing = stage.checks[sitting.verdicts(stage).index(False)]
                 raise LabileError(f"Still to do: {missing.label}. {missing.hint}")
@@ -103,6 +152,7 @@ class Student:
                 choices = dict(enumerate(getattr(stage, "choices", ())))
                 chosen = fields.get("choice", "")
                 sitting.answer(stage, choices.get(int(chosen), "") if chosen.isdecimal() else typed)
+            self._given = fields
             if not isinstance(stage, Predict):
                 return  # What came of it is read first.
         if not sitting.work(stage).done:

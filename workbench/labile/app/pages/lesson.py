@@ -1,23 +1,23 @@
 """The page of one lesson: its worksheet, beside a live bench with only that stage's controls."""
 
-from contextlib import suppress
+import time
 from functools import partial
 from typing import Any
 
 from labile.app.bench.player import USUAL_SPEED
 from labile.app.bench.rig import Rig
-from labile.app.course import pictures, worksheet
-from labile.app.course.school import School, keep_lesson, keep_student, shelf_name
+from labile.app.course import pictures, shelving, worksheet
+from labile.app.course.school import School
 from labile.app.course.student import Student
 from labile.app.shell import Query
 from labile.teaching.lesson import Do, Labs, Mystery, Predict
-from labile.teaching.marking import marks
-from labile_core.errors import LabileError, unknown
-from labile_core.steps.conditioning import Present
+from labile_core.errors import unknown
 from labile_views import inspector, sheets
 from labile_views.forms import Form, Shelf
 from labile_views.live import UNSEEN, WIDE, LiveHtml
 from labile_views.widgets import column
+
+SHELVED_EVERY_S = 1  # While time runs.
 
 
 class LessonPage(Rig):
@@ -26,8 +26,12 @@ class LessonPage(Rig):
         self._school, self._id = school, query.id or next(iter(school.lessons))
         self._student: Student | None = None
         self._shelved: str | None = None  # This lesson's progress, as the browser has it.
-        self._pressed_since = self._played = self._just_met = False
-        self._shelf = Shelf(lambda texts: self.turn(partial(self._begin, texts)), **UNSEEN)
+        self._unshelved = self._pausing = self._restarted = False
+        self._shelved_at = 0.0
+        self._shelf, self._kept = Shelf(self._hear_shelf, **UNSEEN), query.kept
+        self._kept.on_report = self._hear_tab
+        self._shelf_texts: dict[str, str] | None = None
+        self._tab_heard = False
         self._form, self._figure = Form(self._pressed, **WIDE), LiveHtml(**WIDE)
         self._told = LiveHtml(role="status", **WIDE)
         terms = school.lessons[self._id].terms if self._id in school.lessons else []
@@ -43,9 +47,10 @@ class LessonPage(Rig):
     def prepare(self) -> None:
         problem, self.mood.error = self.mood.error or self._problem, ""  # The worksheet tells it.
         if not (student := self._student):
-            self._sheet = sheets.prose("This lesson cannot be opened.") + inspector.sentences(
-                [problem], "error"
-            )
+            if not problem:  # The browser has yet to report.
+                return
+            self._sheet = sheets.prose("This lesson cannot be opened.")
+            self._sheet += inspector.sentences([problem], "error")
             self._sheet += sheets.line(sheets.anchor("lessons", "All lessons"))
             self._problem = problem
             return
@@ -54,9 +59,7 @@ class LessonPage(Rig):
         self.composer.meter = (
             isinstance(shown, Do) and shown.meter and not isinstance(stage, Predict)
         )
-        self.mood.reminder = None
-        if self.composer.meter and self.session.cue is not None:
-            self.mood.reminder = Present.of([self.session.cue_name], context=self.session.context)
+        self.mood.reminder = student.reminder() if self.composer.meter else None
         self._picture = pictures.figure(sitting, shown) if isinstance(shown, Labs | Mystery) else ""
         of_text = isinstance(shown, Do) and not sitting.edge(shown)
         self._memories = pictures.memories(self.session) if of_text else None
@@ -70,7 +73,11 @@ class LessonPage(Rig):
 
     def show(self) -> None:
         student = self._student
-        self._form.param.update(html=self._sheet, scope=str(student and student.place))
+        stage_id = student.stage.id if student and student.stage else ""
+        self._form.param.update(html=self._sheet, scope=self._drafts() + stage_id)
+        if self._restarted:
+            self._form.forget(self._drafts())
+            self._restarted = False
         memories = self._memories or pictures.Memories()
         self._figure.html = self._picture
         self._told.html = memories.news + sheets.news(self._sheet + self._picture)
@@ -78,56 +85,88 @@ class LessonPage(Rig):
             region.html = getattr(memories, name)
         view = "memories" if self._memories else "bench"
         self.page_state.set(view="figure" if self._picture or not student else view)
-        # Another tab may be further on, so only what was done in this one is written.
-        if student and (self._pressed_since or (self._played and not self.player.playing)):
-            self._shelved = keep_lesson(self._shelf, student.sitting.progress, self._id)
-            if isinstance(student.stage, Mystery) and student.sitting.progress.code:
-                keep_student(self._shelf, student.sitting.progress)
-        self._pressed_since, self._played = False, self.player.playing
+        if student:
+            self._kept.put(f"place:{self._drafts()}", student.bookmark)
+            self._shelve(student)
 
     def wants_pause(self) -> bool:
-        return self._just_met or super().wants_pause()
+        return self._pausing or super().wants_pause()
 
     def pass_frame(self, seconds: float, speed: int = USUAL_SPEED, slow: bool = True) -> None:
         """Let time run, until it has completed the stage."""
         if (student := self._student) and (stage := student.doing):
             before = all(student.sitting.verdicts(stage, student.end))
             super().pass_frame(seconds, speed, slow)
-            student.note_steps()
-            self._just_met = not before and all(student.sitting.verdicts(stage, student.end))
+            student.note_playback(self.player.gesture)
+            self._unshelved = True
+            self._pausing = not before and all(student.sitting.verdicts(stage, student.end))
+
+    def _hear_shelf(self, texts: dict[str, str]) -> None:
+        """The lesson begins once both the browser's shelf and this tab's bookmark are known."""
+        self._shelf_texts = texts
+        if self._tab_heard:
+            self.turn(partial(self._begin, texts))
+
+    def _hear_tab(self) -> None:
+        self._kept.restore()
+        self._tab_heard = True
+        if self._shelf_texts is not None:
+            self._hear_shelf(self._shelf_texts)
+
+    def _drafts(self) -> str:
+        """Name this student's drafts for this lesson, so that no other student meets them."""
+        return f"{self._student.sitting.progress.key}/{self._id}/" if self._student else ""
+
+    def _shelve(self, student: Student) -> None:
+        """Another tab may be further on, so write only once something has been done in this one."""
+        now, progress = time.monotonic(), student.sitting.progress
+        if not self._unshelved or (
+            self.player.playing and now < self._shelved_at + SHELVED_EVERY_S
+        ):
+            return
+        self._unshelved, self._shelved_at = False, now
+        self._shelved = shelving.keep_lesson(self._shelf, progress, self._id)
+        if isinstance(student.stage, Mystery) and progress.code:
+            shelving.keep_student(self._shelf, progress)
 
     def _begin(self, texts: dict[str, str]) -> None:
         """Take up the student's progress: at first, and whenever another tab has changed it."""
         if self._id not in self._school.lessons:
             raise unknown("lesson", self._id, self._school.lessons)
-        progress = self._school.progress(texts)
-        if self._student and (known := self._student.sitting.progress):
+        progress, shelved = shelving.read(texts), texts.get(shelving.shelf_name(self._id))
+        known = self._student.sitting.progress if self._student else None
+        if known and (known.key, self._shelved) == (progress.key, shelved):
             known.student, known.code = progress.student, progress.code
-            if self._shelved == texts.get(shelf_name(self._id)):
-                return
-        self._shelved = texts.get(shelf_name(self._id))
-        sitting = self._school.sitting(self._id, progress)
-        with suppress(LabileError):
-            list(marks(sitting))  # It replays all that the student has done.
-            self._student = Student(sitting)
             return
-        sitting.start_again()
-        self._student = Student(sitting)
-        raise LabileError("This lesson has changed since you worked on it, so it starts again.")
+        self._shelved, self._unshelved = shelved, False
+        self._pausing = True  # Time that was running was running for the work that is replaced.
+        self._student = Student(self._school.sitting(self._id, progress))
+        if not known and (bookmark := self._kept.get(f"place:{self._drafts()}", tuple[int, int])):
+            self._student.go_back_to(*bookmark)
 
     def _pressed(self, key: str, fields: dict[str, str]) -> None:
         if not (student := self._student):
             return
         if key == "play" and student.doing:
-            self._just_met = False
+            self._pausing = False
             self.player.toggle()
             self.look(lambda: None)
             return
         place = student.place
 
+        def is_current() -> bool:
+            return student is self._student and student.place == place
+
+        def slide() -> None:
+            if is_current():
+                student.set_dials(fields)
+
         def press() -> None:
-            if student is self._student and student.place == place:
-                self._pressed_since = True
+            if is_current():
+                self._unshelved, self._shelved_at, self._restarted = True, 0, key == "restart"
                 self.cue(student.press(key, fields))
 
-        self.look(press, pause=key != "hint" and not key.startswith("do:"))
+        if key.startswith("typed:"):
+            self.look(slide, kind="dial")
+        else:
+            self.look(press, pause=key != "hint" and not key.startswith("do:"))

@@ -1,38 +1,54 @@
 """The Lessons page: the course, how far the student has come, the glossary, and the hand-in."""
 
 from contextlib import suppress
+from copy import deepcopy
+from datetime import datetime
 from typing import Any
 
 import panel as pn
 
 from labile.app.background import SupersededError, Worker
 from labile.app.course import report, worksheet
-from labile.app.course.school import DISCLAIMER, School, address, keep_student
+from labile.app.course.school import DISCLAIMER, School, address
+from labile.app.course.shelving import Seat
 from labile.app.shell import Query
 from labile.files import slug
-from labile.teaching.progress import Progress
+from labile.narration.phrases import count
+from labile.teaching import hand_in
+from labile.teaching.progress import LONGEST_NAME, Progress
 from labile_core.errors import LabileError
 from labile_views import inspector, sheets, tables
-from labile_views.browser import Downloads
+from labile_views.browser import Downloads, Upload
+from labile_views.direction import name_html
 from labile_views.forms import Form, Shelf
 from labile_views.live import UNSEEN, WIDE, LiveHtml
 from labile_views.palette import Palette
 from labile_views.widgets import column
 
+_ERASER = sheets.line(sheets.eraser("erase", "Erase everything, for another student"))
+
 
 class Lessons:
     def __init__(self, document: Any, query: Query, school: School):
         self._school, self._worker = school, Worker(document)
-        self._progress: Progress | None = None  # Until the browser has reported it.
         self._shelf, self._downloads = Shelf(self._loaded, **UNSEEN), Downloads(**UNSEEN)
+        self._seat, self._readable = Seat(self._shelf), False  # Until the browser has reported.
         self._form, self._list = Form(self._pressed, **WIDE), LiveHtml(**WIDE)
         self._status = LiveHtml(role="status", **WIDE)
-        self._show_lessons(Progress())
+        prompt = "Choose a file that you handed in, to go on from it"
+        self._upload = Upload(
+            self._resume,
+            prompt=prompt,
+            largest=hand_in.LARGEST_FILE,
+            css_classes=["resume"],
+            **WIDE,
+        )
+        self._show_lessons()
 
     def regions(self) -> dict[str, Any]:
         return {
             "syllabus": self._list,
-            "student": column(self._form, self._status, self._shelf, self._downloads),
+            "student": column(self._form, self._upload, self._status, self._shelf, self._downloads),
             "disclaimer": LiveHtml(html=tables.paragraph(DISCLAIMER, "aside"), **WIDE),
             "glossary": LiveHtml(html=worksheet.glossary(), **WIDE),
         }
@@ -41,57 +57,126 @@ class Lessons:
         """Nothing here is drawn on a canvas."""
 
     def _loaded(self, texts: dict[str, str]) -> None:
-        eraser = sheets.line(sheets.eraser("erase", "Erase everything, for another student"))
+        self._say("")
         try:
-            progress = self._progress = self._school.progress(texts)
+            self._seat.load(texts)
         except LabileError as error:
-            self._status.html, self._form.html = inspector.sentences([str(error)], "error"), eraser
+            self._readable, self._form.html = False, _ERASER
+            self._refuse(str(error))
             return
-        self._show_lessons(progress)
+        self._readable = True
+        self._show(afresh=True)
+
+    def _show(self, *, afresh: bool) -> None:
+        """`afresh` rewrites even the field in which the student is typing."""
+        progress = self._seat.progress
         fields = sheets.line(
             sheets.field("student", "Your name", progress.student, live=True),
             sheets.field("code", "Your code", progress.code, live=True),
             sheets.button("hand in", "Hand in", "onward"),
         )
-        self._form.param.update(html=fields + eraser, scope=self._form.scope + ".")
+        scope = self._form.scope + "." if afresh else self._form.scope
+        self._form.param.update(html=fields + self._others() + _ERASER, scope=scope)
+        self._show_lessons()
 
-    def _show_lessons(self, progress: Progress) -> None:
+    def _others(self) -> str:
+        """Offer the work that has been put aside."""
+        seat, html = self._seat, ""
+        if seat.displaced:
+            name = name_html(seat.aside[seat.displaced].student)
+            text = f"A new name starts afresh. The work of {name} is kept, under that name."
+            mistake = sheets.button("correct", "It is my work: I only corrected my name", "quiet")
+            html += sheets.note(text + sheets.line(mistake), "tip")
+        buttons = [
+            sheets.button(f"bring:{name}", _summary(progress), "quiet")
+            for name, progress in seat.aside.items()
+        ]
+        if buttons:
+            html += sheets.line("<small>Put aside. Go on as:</small>", *buttons, kind="line others")
+        return html
+
+    def _show_lessons(self) -> None:
         rows = []
         for lesson_id, lesson in self._school.lessons.items():
-            done, stages = self._school.sitting(lesson_id, progress).reached, len(lesson.stages)
-            state = (
-                "done"
-                if done == stages
-                else f"{done} of {stages}"
-                if done
-                else f"{lesson.minutes} min"
-            )
-            rows.append((address(lesson_id), lesson.title, lesson.goal, state, done == stages))
+            done = self._school.sitting(lesson_id, self._seat.progress).reached
+            complete = done == len(lesson.stages)
+            state = f"{done} of {len(lesson.stages)}" if done else f"{lesson.minutes} min"
+            state = "done" if complete else state
+            rows.append((address(lesson_id), lesson.title, lesson.goal, state, complete))
         self._list.html = sheets.syllabus(rows)
 
+    def _say(self, text: str) -> None:
+        self._status.html = tables.paragraph(text, "aside")
+
+    def _refuse(self, text: str) -> None:
+        self._status.html = inspector.sentences([text], "error")
+
     def _pressed(self, key: str, fields: dict[str, str]) -> None:
+        seat, student = self._seat, self._seat.progress
         if key == "erase":
-            self._shelf.clear()
-            self._status.html = ""
-            self._loaded({})
-        elif progress := self._progress:
-            progress.student, progress.code = (fields.get(n, "")[:100] for n in ("student", "code"))
-            keep_student(self._shelf, progress)
-            if key == "hand in":
-                pn.state.execute(self._hand_in)
+            seat.erase()
+            self._form.forget_page("lesson")
+            self._readable = True
+        elif not self._readable:
+            return
+        elif key == "typed:student":
+            seat.type_name(fields.get("student", "")[:LONGEST_NAME])
+        elif key == "left:student":
+            seat.finish_name()
+        elif key == "typed:code":
+            seat.type_code(fields.get("code", "")[:LONGEST_NAME])
+        elif key == "correct":
+            seat.correct_name()
+        elif key.startswith("bring:"):
+            seat.bring_back(key.removeprefix("bring:"))
+        elif key == "hand in":
+            pn.state.execute(self._hand_in)
+        changed = seat.progress is not student
+        if changed:
+            self._worker.stop()  # The last student's hand-in is not for this one.
+            self._say("")
+        self._show(afresh=changed and key != "typed:student")
+
+    def _resume(self, name: str, data: bytes | None) -> None:
+        try:
+            if not self._readable:
+                raise LabileError("What this browser holds cannot be read. Erase that first.")
+            if data is None:
+                raise LabileError("This is too large to be a hand-in.")
+            progress = hand_in.read(data)
+        except LabileError as error:
+            self._refuse(f"{name}: {error}")
+            return
+        self._worker.stop()
+        self._seat.resume(progress)
+        self._show(afresh=True)
+        self._say(f"You now go on from {name}. {self._not_offered(progress)}")
+
+    def _not_offered(self, progress: Progress) -> str:
+        missing = [repr(each) for each in progress.begun if each not in self._school.lessons]
+        if not missing:
+            return ""
+        return f"This server has no lesson {' or '.join(missing)}: that work is not handed in."
 
     async def _hand_in(self) -> None:
-        progress = self._progress or Progress()
+        progress = deepcopy(self._seat.progress)  # The student may type on meanwhile.
+        left_out = self._not_offered(progress)
+        progress.lessons = {n: w for n, w in progress.lessons.items() if n in self._school.lessons}
+        progress.handed_in = datetime.now().astimezone().isoformat(" ", "seconds")
         name = slug(f"labile {progress.student}") + ".html"
-        self._status.html = tables.paragraph("Drawing your figures…", "aside")
+        self._say("Drawing your figures…")
         with suppress(SupersededError):
             try:
                 page = await self._worker.run(
                     lambda check: report.html(self._school, progress, check)
                 )
             except LabileError as error:
-                self._status.html = inspector.sentences([str(error)], "error")
+                self._refuse(f"{error} {left_out}")
                 return
             self._downloads.send(name, page.encode(errors="replace"))
-            done = f"{name} is among your downloads. Send it to your teacher."
-            self._status.html = tables.paragraph(done, "aside")
+            self._say(f"{name} is among your downloads. Send it to your teacher. {left_out}")
+
+
+def _summary(progress: Progress) -> str:
+    done = sum(work.done for stages in progress.lessons.values() for work in stages.values())
+    return f"{progress.student.strip() or 'No name'} ({count(done, 'stage')} done)"
