@@ -6,7 +6,7 @@ from itertools import islice
 from labile import recollections
 from labile.app.bench import frames
 from labile.app.bench.session import Session
-from labile.app.systems import field_figures, listing
+from labile.app.systems import field_figures, heat, listing
 from labile.app.systems.catalogue import catalogue
 from labile.app.systems.figures import VIEWS
 from labile.narration import log, notes
@@ -24,6 +24,9 @@ from labile_views import inspector, systems
 
 SYNC = "sync"
 PARTS = ("clock", "about", "figure", "told", "recall", "memories", "log")
+_CROWDED = (
+    f"The map marks at most the last {heat.MOST_DRAWN:,} particles. Its colours use them all."
+)
 _TEXT_HINT = "Type a sentence to remember, and then ask about it. Or press a Try it button."
 _FIELD_HINT = "Press Play to watch the agent learn. Orange places are good, and blue ones bad."
 
@@ -58,6 +61,8 @@ def parts(session: Session, key: str, point: field_figures.Point, playing: bool)
         tiles |= {name: each.tile(sight.learner) for name, each in field_figures.VIEWS.items()}
         if key in field_figures.VIEWS:
             markup["figure"] = field_figures.VIEWS[key].figure(sight)
+            if len(sight.learner.field.cloud) > heat.MOST_DRAWN:
+                markup["figure"] += inspector.sentences([_CROWDED], "help")
         markup["recall"] = listing.last_recall(session.engine)
         markup["memories"] = listing.memory_cards(session.engine)
     tiles[SYNC] = "live" if on[SYNC] else "private"
