@@ -108,7 +108,8 @@ class Form(JSComponent):
       }
       // Enter gives an answer from the answer's own field alone, and not while it is held down.
       form.onkeydown = (key) => {
-        const elsewhere = key.target.matches("input:not([name=answer], [name=choice], [data-live])")
+        const elsewhere = key.target.matches(
+          "input:not([name=answer], [name=choice], [type=text][data-live])")
         const held = key.repeat && !key.target.matches("textarea")
         if (key.key == "Enter" && (elsewhere || held)) key.preventDefault()
       }
