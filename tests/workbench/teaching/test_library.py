@@ -76,6 +76,16 @@ def test_a_dial_must_reach_the_solution(dial, solution, reachable):
         list(rehearsal.rehearse(lesson))
 
 
+def test_a_flawed_lesson_is_still_served_and_a_broken_one_is_not(tmp_path):
+    flawed = EXAMPLE.replace('read = "tone -> shock"\n', 'read = "shock -> tone"\n', 1)
+    (tmp_path / "1-flawed.toml").write_text(flawed, "utf-8")
+    (flaw,) = rehearsal.flaws(tmp_path)
+    assert re.search("1-flawed.toml: .*no edge shock → tone", flaw)
+    (tmp_path / "2-broken.toml").write_text(EXAMPLE.replace("[0, 0.3]", "[0.9, 1]"), "utf-8")
+    with pytest.raises(labile.LabileError, match="Its solution fails"):
+        list(rehearsal.flaws(tmp_path))
+
+
 def test_a_folder_is_read_in_the_order_of_its_numbers(tmp_path):
     with pytest.raises(labile.LabileError, match="must hold from 1"):
         library.lessons(tmp_path)

@@ -1,5 +1,6 @@
 """Which page is at which address."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -39,7 +40,8 @@ def pages(journal: Journal, lessons: Path | None, classroom: bool) -> dict[str, 
     secret = mystery.secret_in(journal.path.parent, create=True)
     assert secret is not None
     if lessons:  # A fault in a teacher's own should show now, and not in class.
-        list(rehearsal.rehearse_all(lessons))
+        for flaw in rehearsal.flaws(lessons):
+            print(f"labile: {flaw} The lesson is served as it is.", file=sys.stderr)
     school = School(library.lessons(lessons), secret, reveals=not classroom)
     return {
         "/": _page("bench", partial(Bench, journal=journal)),

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
-from labile_core.errors import unknown
+from labile_core.errors import LabileError, unknown
 from labile_core.parameters import Value
 from labile_core.steps.conditioning import HOME
 
@@ -13,6 +13,10 @@ Phase = Literal["predict", "do", "observe", "explain"]
 PHASES: tuple[Phase, ...] = ("predict", "do", "observe", "explain")
 Id = Annotated[str, Meta(pattern=r"^[a-z0-9-]{1,40}$")]
 Range = tuple[float, float]
+
+
+class FlawError(LabileError):
+    """A mistake in a lesson that can be served all the same."""
 
 
 class Table(Struct, kw_only=True, forbid_unknown_fields=True):

@@ -6,6 +6,7 @@ from contextlib import suppress
 import networkx as nx
 
 from labile.teaching import text_readings
+from labile.teaching.lesson import FlawError
 from labile_core.engine import Engine
 from labile_core.errors import LabileError, quote, unknown
 from labile_core.steps import parse
@@ -73,7 +74,11 @@ def check_names(engine: Engine, text: str) -> None:
         if isinstance(step, Measure) and step.outcome and len(step.cues) == 1:
             _check_linked(engine, step.cues[0], step.outcome)
     else:
-        engine.find(*map(engine.nodes.row, edge_named(text)))
+        ends = [engine.nodes.row(name) for name in edge_named(text)]
+        try:
+            engine.find(*ends)
+        except LabileError as error:
+            raise FlawError(str(error)) from None
 
 
 def _check_linked(engine: Engine, cue: str, outcome: str) -> None:
@@ -82,7 +87,7 @@ def _check_linked(engine: Engine, cue: str, outcome: str) -> None:
     ends = [engine.nodes[engine.nodes.row(name)] for name in (cue, outcome)]
     graph.add_nodes_from(ends)
     if not nx.has_path(graph, *ends):
-        raise LabileError(f"There is no edge {cue} → {outcome}, and no chain of edges.")
+        raise FlawError(f"There is no edge {cue} → {outcome}, and no chain of edges.")
 
 
 def _choice(measure: str | None, measures: Sequence[str]) -> str:

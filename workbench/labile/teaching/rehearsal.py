@@ -8,7 +8,17 @@ from pathlib import Path
 from labile.files import naming
 from labile.teaching import library, readings, text_readings
 from labile.teaching.dials import dials_in, filled, nearest
-from labile.teaching.lesson import Do, Explain, Labs, Lesson, Mystery, Observe, Predict, Stage
+from labile.teaching.lesson import (
+    Do,
+    Explain,
+    FlawError,
+    Labs,
+    Lesson,
+    Mystery,
+    Observe,
+    Predict,
+    Stage,
+)
 from labile.teaching.progress import Progress
 from labile.teaching.sitting import Sitting
 from labile_core import units
@@ -26,7 +36,7 @@ def rehearse(lesson: Lesson, sitting: Sitting | None = None) -> Iterator[str]:
             outcome = _play(sitting, stage)
             sitting.finish(stage)
         except LabileError as error:
-            raise LabileError(f"In the stage {stage.id!r}: {error.cause}") from None
+            raise type(error)(f"In the stage {stage.id!r}: {error.cause}") from None
         line = f"{stage.phase:<8}{stage.id}"
         yield f"{line}: {outcome}" if outcome else line
 
@@ -38,6 +48,16 @@ def rehearse_all(source: Path | None) -> Iterator[str]:
         yield lesson.title
         with naming(path):
             yield from [f"  {line}" for line in rehearse(lesson)]
+
+
+def flaws(source: Path) -> Iterator[str]:
+    """Refuse lessons that cannot be served, and yield the first flaw in each of the others."""
+    for path, lesson in zip(library.paths(source), library.lessons(source).values(), strict=True):
+        try:
+            with naming(path):
+                list(rehearse(lesson))
+        except FlawError as flaw:
+            yield str(flaw)
 
 
 def _play(sitting: Sitting, stage: Stage) -> str:
@@ -118,7 +138,7 @@ def _check_within_reach(lesson: Lesson, stage: Do) -> None:
             dial = lesson.dials[name]
             value = units.number(text, name, *dial.range)
             if not math.isclose(value, stop := nearest(dial, value), abs_tol=1e-9):
-                raise LabileError(
+                raise FlawError(
                     f"Its solution sets {name!r} to {value:g}, which the dial cannot reach: it "
                     f"goes from {dial.range[0]:g} in steps of {dial.step:g}, and stops at {stop:g}."
                 )

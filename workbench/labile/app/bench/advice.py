@@ -38,7 +38,10 @@ def forecast(session: Session, rehearsal: Table) -> str:
     rows = rehearsal[rehearsal["subject"] == session.selected]
     if (rows["kind"] == Kind.OVEREXPOSED).any():
         undone = rows[rows["kind"] == Kind.OVEREXPOSED][0].c < 0.5
-        return f"{start} {'undo the opening' if undone else 'start to erase it'}, and extinguish."
+        effect = "undo the opening" if undone else "start to erase it"
+        if undone and session.snapshot.state[session.selected] == State.STABLE:
+            effect = "open it, undo that"
+        return f"{start} {effect}, and extinguish."
     if (rows["kind"] == Kind.SHIELDED).any():
         return f"{start} shield it from drugs."
     own = rows[rows["kind"] == Kind.ATTEMPT]
