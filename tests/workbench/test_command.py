@@ -100,6 +100,18 @@ def test_a_sweep_names_its_model(tmp_path, capsys, model):
     assert ("rival model Rescorla-Wagner" in capsys.readouterr().out) == (model != "labile")
 
 
+def test_a_fit_names_its_model(tmp_path, capsys):
+    data, out = str(tmp_path / "data.csv"), tmp_path / "fit.csv"
+    assert main(["run", "renewal", "--out", data]) == 0
+    words = ["fit", "renewal", data, "--free", "learning_rate", "--resamples", "0"]
+    words += ["--model", "rescorla-wagner", "--out", str(out)]
+    assert main([*words, "--json"]) == 0
+    assert '"model": "rescorla-wagner"' in capsys.readouterr().out
+    assert main(words) == 0
+    assert capsys.readouterr().out.startswith("Under the rival model Rescorla-Wagner.\n")
+    assert models_in(out) == {"rescorla-wagner"}
+
+
 def test_findings_are_judged_at_the_given_parameters(capsys):
     assert main(["findings", "--json", "--set", "shielding=0"]) == 0
     listed = {each["id"]: each for each in json.loads(capsys.readouterr().out)}

@@ -56,7 +56,7 @@ def _fit(arguments: argparse.Namespace) -> None:
         raise LabileError(f"A fit is written to a .csv or .json file, not {str(out)!r}.")
     if out and out.resolve() in (path.resolve() for path in arguments.data):
         raise LabileError(f"{out} is the data. Write the fit to another file.")
-    protocol = catalogue.load(arguments.protocol)
+    protocol = catalogue.load(arguments.protocol).under(arguments.model)
     protocol = protocol.changed(seed=arguments.seed, values=options.values(arguments))
     sheets, roles = api.read(arguments.data), dict(arguments.column)
     if "response" in roles:
@@ -70,7 +70,7 @@ def _fit(arguments: argparse.Namespace) -> None:
             progress=progress,
         )  # fmt: skip
     as_json = json.dumps(asdict(fit), indent=2)
-    print(as_json if arguments.json else in_words(fit))
+    print(as_json if arguments.json else options.headed(arguments, in_words(fit)))
     if out and out.suffix.casefold() == ".csv":
         fit.to_csv(out)
     elif out:

@@ -95,6 +95,7 @@ def fitted(
         | {f"{role}s": dict(pairs) for role, pairs in matching.pairs.items()},
         notes=tuple(data.notes),
         points=_points(data, expected, rival.expected[0]),
+        model=protocol.model,
     )
 
 

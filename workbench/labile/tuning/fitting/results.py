@@ -49,10 +49,11 @@ class Fit:
     matching: Mapping[str, Any] = field(repr=False)
     notes: tuple[str, ...] = field(repr=False)
     points: tuple[Point, ...] = field(repr=False)
+    model: str = field(repr=False)  # The one that `estimates` are of.
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """Yield a row for each mean, with the columns of the CSV."""
-        return map(asdict, self.points)
+        return (asdict(point) | {"model": self.model} for point in self.points)
 
     def to_csv(self, path: str | Path) -> None:
         """Write the rows to a file."""
@@ -64,4 +65,4 @@ def csv_text(fit: Fit) -> str:
         [spreadsheet.as_text(cell) if isinstance(cell, str) else cell for cell in row.values()]
         for row in fit.rows()
     )
-    return spreadsheet.csv_text([each.name for each in fields(Point)], rows)
+    return spreadsheet.csv_text([*(each.name for each in fields(Point)), "model"], rows)
