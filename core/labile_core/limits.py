@@ -89,7 +89,7 @@ class Limits:
     def _too_large(self, size: Footprint) -> LimitError:
         return LimitError(
             f"This run needs more than the limit of {self.memory:,} MB of memory. "
-            f"{size.cause}, or run it in Python."
+            f"{size.cause}, or run it in Python. The server's --memory option raises the limit."
         )
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from labile.lab import protocol
+from labile.tuning import sweeps
 from labile_core import cohort, parameters
 from labile_core.engine import Engine
 from labile_core.errors import LimitError
@@ -102,3 +104,13 @@ def test_a_cohort_is_bounded_only_where_a_server_says_so(monkeypatch, steps, sub
     monkeypatch.setattr(Limits, "megabytes_for_all", 1)
     with pytest.raises(LimitError, match=cause):
         run()
+
+
+def test_a_sweep_with_too_many_figures_is_refused_on_a_server(monkeypatch):
+    tests = "\n".join(f'test a as "t{n}"' for n in range(500))
+    experiment = protocol.read(f'[groups]\nall = """\nassociate a -> b 0.5\n{tests}\n"""')
+    vary = {"threshold": np.linspace(0, 1, 100).tolist()}
+    assert sweeps.Grid(experiment, vary).cells == 100
+    monkeypatch.setattr(Limits, "megabytes_for_all", 1)
+    with pytest.raises(LimitError, match="50,000 measurements"):
+        sweeps.Grid(experiment, vary)

@@ -20,10 +20,12 @@ from tornado.websocket import WebSocketClosedError
 
 from labile import machine, pacing
 from labile.app import loop, origins, routes, shortcuts, site, warming
+from labile.app.bench.session import BOUNDS
 from labile.bundled import ASSETS
 from labile.storage import broadcasts, snapshots
 from labile.storage.journal import Journal
 from labile_core.errors import LabileError
+from labile_core.limits import Limits
 
 _STATIC = "labile-static"
 # A thread that wants Python's lock back waits this long, and the loop does so after each write.
@@ -49,12 +51,14 @@ class Options:
     classroom: bool = False
     show: bool = False
     follow_only: bool = False
+    memory: int | None = None  # Megabytes for one brain, if not the bench's usual ones.
 
 
 def serve(options: Options) -> None:
     """Serve until interrupted."""
     named = origins.named(options.origins)
     shortcuts.take()
+    Limits.megabytes_for_all = options.memory or BOUNDS.limits.megabytes
     # A browser takes the models that a patch has brought for its own, until it next sends anything.
     # If that message names one, as a dialog's does, it spells it out. Bokeh then uses the original.
     warnings.filterwarnings("ignore", "reference already known")

@@ -14,6 +14,12 @@ def _port(text: str) -> int:
     return int(text)
 
 
+def _megabytes(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 8 and int(text) >= 20):
+        raise argparse.ArgumentTypeError(f"memory is a number of MB from 20 up, not {text!r}")
+    return int(text)
+
+
 def _origin(text: str) -> str:
     match = re.fullmatch(r"(?:(https?)://)?([\w.*-]+)(:\d{1,5}|:\*)?/?", text)
     if not match:
@@ -42,6 +48,7 @@ def _serve(arguments: argparse.Namespace) -> None:
         classroom=arguments.classroom,
         show=not arguments.no_browser,
         follow_only=arguments.follow_only,
+        memory=arguments.memory,
     )
     serve(chosen)
 
@@ -58,6 +65,12 @@ def add(commands: Any) -> None:
     )  # fmt: skip
     serve.add_argument(
         "--address", metavar="A", help="default 127.0.0.1: this machine only; for a class, all"
+    )
+    serve.add_argument(
+        "--memory",
+        type=_megabytes,
+        metavar="MB",
+        help="the most that one branch may take; default 100",
     )
     serve.add_argument("--no-browser", action="store_true", help="do not open a browser")
     serve.add_argument(

@@ -29,7 +29,9 @@ from labile_core.tissue import Table
 
 # Every tab is served by one process, so no tab may keep it busy for long.
 BOUNDS = Bounds(
-    Limits(years=5, nodes=10_000, associations=100_000, trials=20_000, particles=20_000),
+    Limits(
+        years=5, nodes=10_000, associations=100_000, trials=20_000, particles=20_000, megabytes=100
+    ),
     steps=5000,
     branches=20,
 )
@@ -169,10 +171,10 @@ class Session:
     def rehearse(self, step: Step) -> Table:
         """Return the log that a step would write, without taking it."""
         draft = self._steppable()
-        rows = len(draft.log)
+        draft.drop_log()
         with suppress(LabileError):  # The run may be at one of its limits.
             draft.apply(step)
-        return draft.log[rows:]
+        return draft.log
 
     def clear(self, names: Iterable[str]) -> None:
         """Set some parameters back to their defaults."""
@@ -232,6 +234,7 @@ class Session:
 
     def preview(self, run: Run) -> None:
         """Show an edit of the run that is neither kept nor undone. The next change replaces it."""
+        self.courses.of(run.branch, run.view.context)  # It may be too large.
         self.keeper.look(run)
         self._settle()
 

@@ -11,6 +11,7 @@ from labile.app.benchmarks import wording
 from labile.app.benchmarks.display import Display
 from labile.app.benchmarks.runner import CLASSROOM_EDGES, Progress, Runner
 from labile.app.shell import Query
+from labile.app.trouble import reported
 from labile.measures import reporting
 from labile.measures.suites import SUITES
 from labile.narration.phrases import count
@@ -86,7 +87,7 @@ class Benchmarks:
     def _tick(self) -> None:
         self._asked = False
         if self._runner.progress is not self._shown:
-            with pn.io.hold():
+            with reported(self._document), pn.io.hold():
                 self._show()
 
     def _switch(self, suite: str) -> None:

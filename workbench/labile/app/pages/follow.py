@@ -14,6 +14,7 @@ from labile.app.bench.player import MOST_UNDRAWN
 from labile.app.bench.relay import Picture, Relays
 from labile.app.bench.rig import TEXTS
 from labile.app.shell import Query
+from labile.app.trouble import reported
 from labile.files import slug
 from labile.storage import file
 from labile.storage.broadcasts import broadcast_in
@@ -95,7 +96,7 @@ class Follow:
 
     def _tick(self, picture: Picture) -> None:
         self._asked, began = False, time.perf_counter()
-        with pn.io.hold():
+        with reported(self._document), pn.io.hold():
             self._show(picture)
         self.cost_s += (time.perf_counter() - began - self.cost_s) / 4
 

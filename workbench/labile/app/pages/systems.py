@@ -59,6 +59,8 @@ class Systems:
             alert_of(document).show(str(unknown("system", query.system, systems)))
         self._state, self._tabs, self._inputs = PageState(**UNSEEN), TabOpener(**UNSEEN), Inputs()
         self._turns = Turns(document, lambda busy: self._state.set(busy=busy))
+        redraw = partial(self._work, lambda: None), partial(self._show, lambda: None)
+        self._turns.after_fault = Turn(*redraw, None)
         self._texts = {
             name: LiveHtml(role="status" * (name == "told"), **WIDE) for name in markup.PARTS
         }
