@@ -5,6 +5,8 @@ from typing import Any
 import param
 from panel.custom import JSComponent
 
+from labile_views import direction
+
 
 class Alert(JSComponent):
     text: Any = param.String()
@@ -18,4 +20,4 @@ class Alert(JSComponent):
     """
 
     def show(self, text: str) -> None:  # type: ignore[override]
-        self.param.update(text=text, count=self.count + 1)
+        self.param.update(text=direction.line(text), count=self.count + 1)

@@ -7,7 +7,7 @@ import holoviews as hv
 import holoviews.plotting.bokeh  # Registers the backend.
 from bokeh.document import Document
 
-from labile_views.figures import colour_axes, shortened
+from labile_views.figures import colour_axes
 from labile_views.palette import FONT, Palette
 
 OPTIONS = threading.Lock()  # HoloViews keeps every plot's options in one table. Hold it to set any.
@@ -36,9 +36,3 @@ def rendered(overlay: Any, palette: Palette) -> Any:
             padding=2, label_text_color=palette.muted, label_text_font_size="12px", spacing=6,
         )  # fmt: skip
     return plot
-
-
-def plain(text: str) -> str:
-    """Shorten a name, and keep Bokeh from reading it as TeX."""
-    text = shortened(text, 48)
-    return text.replace("$", "$\N{ZERO WIDTH SPACE}").replace("\\", "\\\N{ZERO WIDTH SPACE}")

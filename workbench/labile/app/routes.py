@@ -69,6 +69,7 @@ def _socket(origins: Collection[str]) -> type:
             if self.connection:  # A page that comes back loads anew, so this one can go now.
                 self.connection.session.request_expiration()
             super().on_close()
+            self.connection = None  # A failed write closes again, and the session has gone.
 
     return Socket
 

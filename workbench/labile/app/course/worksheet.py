@@ -1,7 +1,5 @@
 """The column beside the bench: one stage's text, its controls, and what the student is told."""
 
-from html import escape
-
 from labile.app.course.school import DISCLAIMER, School, address
 from labile.app.course.student import TRIES_SHOWN
 from labile.narration.phrases import count
@@ -163,7 +161,7 @@ def _mystery(sitting: Sitting, stage: Mystery, reveals: bool) -> str:
         if reveals and (verdict := marking.judge(sitting, stage)).right is not None:
             kind, near = ("right", "close") if verdict.right else ("wrong", "not close")
             text = f"The true value is {verdict.expected}, so that is {near} enough."
-        return sheets.note(f"{escape(work.answers[-1])}. {text}", kind, "Your answer:")
+        return sheets.note(f"{name_html(work.answers[-1])}. {text}", kind, "Your answer:")
     if not sitting.has_same_subject(stage):
         anew = sheets.eraser("new subject", "Erase my experiments, and take a new subject")
         return sheets.note(ANOTHER_SUBJECT, "tip") + sheets.line(anew)
