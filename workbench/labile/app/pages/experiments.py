@@ -64,7 +64,7 @@ class Experiments:
         self._query, self._worker, alert = query, Worker(document), alert_of(document)
         self._turns, self._figures = Turns(document, self._show_busy), Plots(document, self._place)
         self._turns.after_fault = Turn(
-            lambda: None, lambda _: self._status.param.update(html=""), None
+            lambda: None, lambda _: setattr(self._status, "html", ""), None
         )
         self._values = dict(query.values)
         self._results: Results | None = None
