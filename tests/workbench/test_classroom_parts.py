@@ -7,11 +7,13 @@ from collections import Counter
 from types import SimpleNamespace
 
 import numpy as np
+import panel as pn
 import pytest
 from bokeh.document import Document
 from bokeh.io.doc import patch_curdoc
+from bokeh.models import Div
 
-from labile.app import metronome, origins, server
+from labile.app import delivery, metronome, origins, server
 from labile.command import main
 from labile_views.palette import LIGHT
 from labile_views.results import Summary, figures
@@ -102,6 +104,18 @@ def test_figures_drawn_in_a_thread_leave_the_current_tab_alone():
     assert not document.session_destroyed_callbacks
 
 
+def test_a_change_made_between_fetching_a_page_and_drawing_it_is_sent():
+    delivery.send_changes_made_while_loading()
+    document, text, sent = Document(), Div(), []
+    document.add_root(text)
+    context = SimpleNamespace(session=SimpleNamespace(connection_count=1))
+    document._session_context = lambda: context
+    document.on_change(sent.append)
+    with pn.io.hold(document):
+        text.text = "ready"
+    assert [event.new for event in sent] == ["ready"]
+
+
 SAME_PAGES = """
 import json, re, sys
 from pathlib import Path
@@ -116,7 +130,7 @@ def sent(page):
         page().server_doc(document)
     text = json.dumps(Serializer(deferred=False).encode(document.roots))
     seen = {}
-    names = r"\\b(p\\d+|[0-9a-f-]{32,36}|[A-Za-z]+\\d{5,}|\\d{14,15}(?=, \\[))\\b"
+    names = r"\\b(p\\d+|[0-9a-f-]{32,36}|[A-Za-z]+\\d{5,}|\\d{14,15}(?=, \\[)|\\d{13}\\w{4})\\b"
     text = re.sub(names, lambda name: str(seen.setdefault(name[0], len(seen))), text)
     return len(document.models), text
 

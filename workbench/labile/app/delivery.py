@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 import panel.io.document
+from bokeh.document.events import DocumentPatchedEvent, MessageSentEvent
 
 
 @cache
@@ -25,3 +26,23 @@ def send_all_that_is_queued() -> None:
         await send(document)
 
     queues._dispatch_msgs = send_if_queued
+
+
+@cache
+def send_changes_made_while_loading() -> None:
+    """Panel 1.9 drops held changes until a page is drawn, though the browser fetched it earlier."""
+    holds: Any = panel.io.document
+    if not hasattr(holds, "_drain_unconnected_events"):
+        return
+    drain = holds._drain_unconnected_events
+
+    def drain_and_keep_changes(document: Any, lock: object) -> list[object]:
+        held = list(document.callbacks._held_events or [])
+        to_send: list[object] = drain(document, lock)
+        session = getattr(document.session_context, "session", None)
+        if session and session.connection_count:
+            changes = (event for event in held if isinstance(event, DocumentPatchedEvent))
+            to_send += [event for event in changes if not isinstance(event, MessageSentEvent)]
+        return to_send
+
+    holds._drain_unconnected_events = drain_and_keep_changes

@@ -12,6 +12,7 @@ _serving: list[asyncio.AbstractEventLoop] = []
 def use(loop: asyncio.AbstractEventLoop) -> None:
     _serving[:] = [loop]
     delivery.send_all_that_is_queued()
+    delivery.send_changes_made_while_loading()
 
 
 def soon(callback: Callable[[], object]) -> None:
