@@ -60,6 +60,8 @@ def test_a_protocol_is_edited_run_and_taken_away(open_tab, url, tmp_path):
     tab.page.get_by_label("Model").select_option("Threshold only")
     tab.shows("#results", "from before your last change")
     tab.page.reload()
+    expect(tab.page.get_by_role("tab", name="Results")).to_have_attribute("aria-selected", "true")
+    tab.page.get_by_role("tab", name="Timelines").click()
     tab.shows(".timeline", "<img src=x>")
 
 

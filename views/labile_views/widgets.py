@@ -7,7 +7,8 @@ import panel as pn
 
 from labile_views.live import WIDE
 
-WRAP = {"flex-wrap": "wrap"}
+# Panel makes a row at least as wide as the sum of its items, which would keep it from wrapping.
+WRAP = {"flex-wrap": "wrap", "min-width": "0"}
 
 
 def button(label: str, *classes: str, **options: Any) -> Any:
@@ -24,7 +25,7 @@ def snug_row(*items: Any, **options: Any) -> Any:
 
 
 def column(*items: Any) -> Any:
-    return pn.Column(*items, css_classes=["spaced"], **WIDE)
+    return pn.Column(*items, css_classes=["spaced"], styles={"min-width": "0"}, **WIDE)
 
 
 def field(label: str, text: str = "", **options: Any) -> Any:

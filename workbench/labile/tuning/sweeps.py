@@ -21,11 +21,13 @@ from labile.tuning.settings import Array, Setting
 from labile.tuning.workers import Workers
 from labile_core import revision
 from labile_core.errors import LabileError, LimitError, quote
+from labile_core.limits import USUAL_LIMITS
 from labile_core.tissue import Table
 
 SMALLEST_EFFECT = 0.05
 _EFFORT_PER_PIECE = 400_000
 _MOST_CELLS_PER_PIECE = 100
+_BYTES_PER_FIGURE = 24  # A mean, its spread, and the typical subject's.
 _QUICK = 10_000  # The effort of a cell.
 
 
@@ -65,6 +67,8 @@ class Grid:
         self.shape = tuple(len(axis.values) for axis in self.axes)
         self.sides = [Side(name, p) for name, plan in protocol.groups.items() for p in plan.probes]
         self._effort = self._check_size(allowance)
+        figures = self.cells * len(self.sides)
+        USUAL_LIMITS.check_results(figures, figures * _BYTES_PER_FIGURE)
         size = max(1, min(_MOST_CELLS_PER_PIECE, _EFFORT_PER_PIECE // self._effort))
         for axis in self.axes:
             axes.check(protocol, axis.name, axis.values)
