@@ -10,9 +10,9 @@ import networkx as nx
 
 import labile
 from benches import step
-from labile import enums
 from labile.app.bench.session import Session
 from labile.app.bench.supposing import Supposition
+from labile.results import enums
 from labile.runs.run import Run, Setup
 from labile.scenarios import scenarios
 from labile.storage import file, links

@@ -5,12 +5,14 @@ from collections import Counter
 import numpy as np
 
 import labile
-from labile.recollections import noted
-from labile_core.memories import graphs, hippocampus, interference, metamemory, stdp, tags, wording
-from labile_core.memories.parameters import MOST_LINKS
-from labile_core.memories.store import NOBODY, Flag, Tier
-from labile_core.memories.system import mind_of
-from labile_core.notes import Topic
+from labile.results.text import noted
+from labile_core.parameters.text import MOST_LINKS
+from labile_core.text import graphs, hippocampus, interference, metamemory
+from labile_core.text import store as tags
+from labile_core.text.events import Topic
+from labile_core.text.language import tokens
+from labile_core.text.store import NO_MEMORY, Flag, Tier
+from labile_core.text.system import text_context
 
 SWITCHES = (
     "text_reconsolidation", "cortex", "synapse", "text_decay", "text_spacing", "dopamine",
@@ -28,7 +30,7 @@ def brain(*off, start="09:00", **values):
 
 
 def mind(brain):
-    return mind_of(brain._engine)
+    return text_context(brain._engine)
 
 
 def texts(found):
@@ -93,11 +95,11 @@ def check_indexes(brain):
     assert all(1 < len(each) <= interference.MOST_RIVALS for each in ledger.disputes.values())
     for name, members in ledger.entities.items():
         assert 0 < len(members) == len({*members}) <= MOST_LINKS + 1
-        assert all(name in map(str.casefold, wording.entities(live[n].text)) for n in members)
+        assert all(name in map(str.casefold, tokens.entities(live[n].text)) for n in members)
 
     for number, each in live.items():
-        assert each.before == NOBODY or live[each.before].after == number
-        assert each.after == NOBODY or live[each.after].before == number
+        assert each.before == NO_MEMORY or live[each.before].after == number
+        assert each.after == NO_MEMORY or live[each.after].before == number
         assert abs(sum(version.weight for version in each.versions) - 1) < 1e-9
         assert each.text in texts(each.versions)
         ids = [ledger.tag_ids[tag.casefold()] for tag in each.tags]
@@ -106,7 +108,7 @@ def check_indexes(brain):
         assert all(0 < weight <= 1 for _, weight, _ in graphs.neighbours(inner, number))
 
     assert len(ledger.episode) <= graphs.TOGETHER
-    assert len(ledger.recalled) <= stdp.MOST_RECENT
+    assert len(ledger.recalled) <= graphs.MOST_RECENT
     assert len(ledger.outcomes) <= metamemory.MOST_OUTCOMES
     assert max(len(ledger.to_replay), len(ledger.to_integrate)) <= hippocampus.MOST_QUEUED
 

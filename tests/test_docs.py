@@ -16,8 +16,8 @@ from labile.lab.verdicts import judge
 from labile.teaching import library, rehearsal
 from labile.tuning.fitting.model import ranges
 from labile.tuning.sweeps import Grid
-from labile_core.declaring import CHOSEN, Choice
 from labile_core.parameters import DECLARED
+from labile_core.parameters.types import CHOSEN, Choice
 from labile_core.steps import VERBS, parse
 
 ROOT = Path(__file__).parents[1]

@@ -11,7 +11,7 @@ import networkx as nx
 import pytest
 
 import labile
-from labile import enums
+from labile.results import enums
 
 PAGE = (Path(__file__).parents[1] / "docs/python.md").read_text("utf-8")
 PROSE = re.sub(r"(?ms)^```.*?^```", "", PAGE)

@@ -1,14 +1,20 @@
 """Errors that name their cause. The brain is unchanged after any of them."""
 
 import difflib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 _FEW_NAMES = 8
 _MOST_COMPARED = 20_000
 
 
 class LabileError(ValueError):
-    """Input that the model cannot take. `line` is where in a text, if it came from one."""
+    """Input that the model cannot take.
+
+    Args:
+        cause: What is wrong, in a sentence.
+        line: Its line, counted from 1, if the input was a text.
+    """
 
     def __init__(self, cause: str, line: int | None = None):
         super().__init__(f"Line {line}: {cause}" if line else cause)
@@ -21,6 +27,15 @@ class RefusedError(LabileError):
 
 class LimitError(LabileError):
     """Input that is well formed, and larger than a stated limit."""
+
+
+@contextmanager
+def on_line(number: int) -> Iterator[None]:
+    """Put a line's number before the message of any error."""
+    try:
+        yield
+    except LabileError as error:
+        raise error if error.line else type(error)(error.cause, number) from None
 
 
 def quote(value: object) -> str:

@@ -1,5 +1,6 @@
 """The names that people give to nodes and contexts. Case does not tell two names apart."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
@@ -7,6 +8,12 @@ from labile_core.errors import LabileError, LimitError, quote, unknown
 
 LONGEST_NAME = 100
 LONGEST_SENTENCE = 1000
+MOST_CUES = 16
+HOME_CONTEXT = "A"
+
+Cues = str | Iterable[str]
+# As in the text of a step: `tone+light` is a compound, and `CS+` a name.
+_PLUS = re.compile(r"\s\+\s|(?<=\S)\+(?=\w)")
 
 
 def name(value: object, what: str, longest: int = LONGEST_NAME) -> str:
@@ -42,9 +49,37 @@ def node_name(value: object, what: str) -> str:
     return tidy
 
 
+def compound(cues: Cues, outcome: str | None = None) -> tuple[str, ...]:
+    """Check one cue, a list of cues, or text such as `tone + light`."""
+    if isinstance(cues, str):
+        cues = _PLUS.split(cues)
+    elif isinstance(cues, bytes) or not isinstance(cues, Iterable):
+        raise LabileError(f"A cue must be text, not {quote(cues)}.")
+    checked: dict[str, str] = {}
+    for given in cues:
+        cue = node_name(given, "A cue")
+        if cue.casefold() in checked:
+            raise LabileError(f"The cue {cue!r} is in the compound twice.")
+        checked[cue.casefold()] = cue
+        if len(checked) > MOST_CUES:
+            raise LabileError(f"A compound can have at most {MOST_CUES} cues.")
+    if not checked:
+        raise LabileError("A compound needs at least one cue.")
+    if outcome is not None and outcome.casefold() in checked:
+        raise LabileError(f"{outcome!r} cannot be its own outcome.")
+    return tuple(checked.values())
+
+
+def edge_ends(cue: object, outcome: object) -> tuple[str, str]:
+    """Check the two ends of one edge."""
+    target = node_name(outcome, "The outcome")
+    return compound([node_name(cue, "The cue")], target)[0], target
+
+
 def folded(spelling: str) -> str:
     """Fold the case, into the same object if that changes nothing: there may be millions."""
-    return spelling if (key := spelling.casefold()) == spelling else key
+    key = spelling.casefold()
+    return spelling if key == spelling else key
 
 
 class Names:

@@ -9,13 +9,14 @@ import numpy as np
 import scipy
 
 from labile_core import units
-from labile_core.edges.states import State
-from labile_core.engine import Engine
+from labile_core.arrays import plain_rows
+from labile_core.engine.engine import Engine
+from labile_core.engine.limits import USUAL_LIMITS
+from labile_core.engine.program import USUAL_SALIENCE
 from labile_core.errors import LabileError, LimitError, quote
-from labile_core.limits import USUAL_LIMITS
 from labile_core.names import folded, node_name
-from labile_core.steps.building import Network, Stimulus
-from labile_core.steps.program import USUAL_SALIENCE
+from labile_core.rules.states import State
+from labile_core.steps.graph import Network, Stimulus
 from labile_core.units import HOUR, LONGEST_RUN
 
 
@@ -105,7 +106,8 @@ def _named(names: object) -> tuple[str, ...]:
     taken: dict[str, str] = {}
     for given in names:
         name = node_name(given, "A node's name")
-        if (key := folded(name)) in taken:
+        key = folded(name)
+        if key in taken:
             raise _shared(taken[key], name)
         taken[key] = name
     return tuple(taken.values())
@@ -119,16 +121,17 @@ def to_networkx(engine: Engine, context: str) -> "nx.DiGraph[str]":
     """Write the graph as it is now, without its pruned edges."""
     graph: nx.DiGraph[str] = nx.DiGraph()
     with engine.lock:
-        for name, node in zip(engine.nodes, engine.tissue.nodes, strict=False):
-            graph.add_node(name, salience=float(node.salience))
-        readings = engine.read(context=context)
-        ends = engine.edges[["source", "target"]].tolist()
-        figures = readings[["strength", "response", "state", "born_at", "pruned"]].tolist()
-        for (cue, outcome), figure in zip(ends, figures, strict=True):
-            strength, response, state, born_at, pruned = figure
-            if not pruned:
+        for name, salience in zip(engine.nodes, engine.saliences, strict=True):
+            graph.add_node(name, salience=salience)
+        readings = plain_rows(engine.read(context=context))
+        for (cue, outcome), reading in zip(engine.edge_ends().tolist(), readings, strict=True):
+            if not reading.pruned:
                 graph.add_edge(
-                    engine.nodes[cue], engine.nodes[outcome], weight=strength, response=response,
-                    state=str(State(state)), age_h=(engine.now - born_at) / HOUR,
-                )  # fmt: skip
+                    engine.nodes[cue],
+                    engine.nodes[outcome],
+                    weight=reading.strength,
+                    response=reading.response,
+                    state=str(State(reading.state)),
+                    age_h=(engine.now - reading.born_at) / HOUR,
+                )
     return graph

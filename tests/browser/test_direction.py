@@ -7,8 +7,8 @@ from PIL import Image
 
 from labile.runs.run import Run, Setup
 from labile.storage import links
-from labile_core.steps.building import Associate
 from labile_core.steps.conditioning import Present
+from labile_core.steps.graph import Associate
 from tab import eventually
 
 # Where each of some pieces of an element's text is drawn: the left edge of its first letter.

@@ -12,7 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 import labile
 from labile.benchmarks.reference.brain import Reference
 from labile.benchmarks.reference.parts import DAY, DRUGS, HOUR, MINUTE, SECOND
-from labile_core.events import Kind
+from labile_core.edges.events import Kind
 
 SALIENCE = {"tone": 1.0, "light": 0.5, "shock": 1.0, "word": 0.0}
 ITEMS = ["light #1", "light #2"]

@@ -5,12 +5,13 @@ import pytest
 
 from labile.lab import protocol
 from labile.tuning import sweeps
-from labile_core import cohort, parameters
-from labile_core.engine import Engine
+from labile_core import parameters
+from labile_core.engine import cohort
+from labile_core.engine.engine import Engine
+from labile_core.engine.limits import Limits
+from labile_core.engine.program import Program
 from labile_core.errors import LimitError
-from labile_core.limits import Limits
 from labile_core.steps import parse
-from labile_core.steps.program import Program
 
 ONE_MB = Limits(megabytes=1)
 STAR = "set mismatch_threshold 0\n" + "\n".join(f"associate cue -> o{n} 0.9" for n in range(200))

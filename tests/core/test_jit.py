@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import labile_core
-from labile_core.jit import source_digest
+from labile_core._numba.compiling import source_digest
 
 
 @pytest.mark.parametrize("module", ["edges/gate.py", "units.py", "edges/states.py", "drugs.py"])
@@ -22,7 +22,9 @@ def test_a_change_to_any_rule_or_constant_retires_the_compiled_cache(tmp_path, m
 def start(tmp_path):
     """Return a function that loads a kernel anew, and tells whether it came from the cache."""
     module = tmp_path / "doubling.py"
-    module.write_text("from labile_core.jit import kernel\ndouble = kernel(lambda x: 2 * x)\n")
+    module.write_text(
+        "from labile_core._numba.compiling import kernel\ndouble = kernel(lambda x: 2 * x)\n"
+    )
 
     def start():
         double = runpy.run_path(str(module), run_name=__name__)["double"]

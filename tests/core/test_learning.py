@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import labile
-from labile_core.learning.forgetting import power_of_ratio
+from labile_core.rules.forgetting import power_of_ratio
 from probes import after, run
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import labile
 from labile import Opening, State
-from labile.enums import numbered
+from labile.results.enums import numbered
 from probes import run, snapshot
 
 

@@ -9,12 +9,12 @@ from labile.app.bench import advice, frames, plotting
 from labile.app.bench.atlas import Atlas
 from labile.app.bench.player import USUAL_SPEED, frame_span
 from labile.scenarios import scenarios
-from labile_core.edges.states import State
-from labile_core.engine import Engine
+from labile_core.engine.engine import Engine
+from labile_core.rules.states import State
 from labile_core.steps import parse
 from labile_core.steps.conditioning import Present
 from labile_core.steps.interventions import Set
-from labile_core.steps.passing import Wait
+from labile_core.steps.time import Wait
 from labile_core.units import DAY, HOUR
 
 

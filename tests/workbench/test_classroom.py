@@ -84,7 +84,7 @@ class Endless:
             while not self.released.wait(0.002):
                 sum(range(50_000))
                 if self.breathes:
-                    pacing.breathe()
+                    pacing.cancel_point()
         finally:
             self.ended.set()
 

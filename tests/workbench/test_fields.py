@@ -8,7 +8,7 @@ import pytest
 import labile
 from labile import Brain, LabileError
 from labile.benchmarks import particles as benchmark
-from labile_core.particles.parameters import METHODS
+from labile_core.parameters.particles import METHODS
 
 READS = {
     "value": lambda field, point: field.value(point),

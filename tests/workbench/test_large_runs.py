@@ -18,8 +18,8 @@ from labile.reports import exports
 from labile.runs import changes
 from labile.runs.recorder import recorded
 from labile.runs.run import Run, Setup
-from labile_core.memories.system import mind_of
 from labile_core.steps import parse
+from labile_core.text.system import text_context
 
 OPENING, WEAK, FURTHER = 150, 100, 60
 
@@ -135,9 +135,9 @@ def test_the_plot_says_what_it_does_not_draw():
 def test_systems_counts_what_it_leaves_out():
     session = start("; ".join(f'intend "call number {n}" in {n + 1}h' for n in range(9)))
     figure = figures.VIEWS["prospective"].figure
-    assert "This shows 7 of 9 intentions." in figure(mind_of(session.engine))
+    assert "This shows 7 of 9 intentions." in figure(text_context(session.engine))
     session.do("wait 12h")
-    assert "and 6 more" in figure(mind_of(session.engine))
+    assert "and 6 more" in figure(text_context(session.engine))
     session.do('remember "Anna is here"\nrecall "is Anna owl elk fox hen cod ant bee eel yak"')
     assert re.search(r"Gaps: (\w+, ){5}\w+ and 3 more", listing.last_recall(session.engine))
     session = start("wait 300d")

@@ -4,7 +4,7 @@ import pytest
 
 from labile import Brain
 from labile.narration.edge import explain
-from labile.narration.sentences import compared
+from labile.narration.phrases import compared
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from labile.app.systems import arena
 from labile.app.systems.catalogue import catalogue, parameters_of
 from labile.app.systems.markup import SYNC
 from labile.storage.journal import Journal
-from labile_core.declaring import OFF, ON
 from labile_core.parameters import DECLARED, OF_EDGES
+from labile_core.parameters.types import OFF, ON
 
 SYSTEMS = catalogue().systems
 HOSTILE = '<img src=x onerror="alert(1)"> & $$x$$'

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from bokeh.core.properties import value
 from bokeh.models import LinearColorMapper
+from labile_core.arrays import Array
 
-from labile_core.particles import world
-from labile_core.tissue import Table
+from labile_core.particles import task
 from labile_views.figures import bare_figure, send_changes, source, watch_clicks
 from labile_views.palette import FONT, Palette
 
@@ -19,14 +19,14 @@ _SHADES = 61
 class FieldFrame(NamedTuple):
     """Points are rows of x and y, and segments rows of both their ends."""
 
-    values: Table  # By y and x, over the unit square.
-    points: Table
-    types: Table
-    weights: Table
-    path: Table
-    merges: Table
-    pruned: Table
-    explained: Table  # Segments to the place that is being explained.
+    values: Array  # By y and x, over the unit square.
+    points: Array
+    types: Array
+    weights: Array
+    path: Array
+    merges: Array
+    pruned: Array
+    explained: Array  # Segments to the place that is being explained.
 
 
 def empty_frame() -> FieldFrame:
@@ -60,7 +60,7 @@ class FieldView:
         ends = "x0", "y0", "x1", "y1"
         self._merges, self._explained = source("merges", *ends), source("explained", *ends)
         plot.image("image", 0, 0, 1, 1, source=self._image, color_mapper=self._colours)
-        discs = world.GOAL, world.MUD
+        discs = task.GOAL, task.MUD
         x, y, radii = ([disc[place] for disc in discs] for place in range(3))
         widths = [2 * radius for radius in radii]
         self._inked: list[Any] = [

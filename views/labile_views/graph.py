@@ -12,7 +12,7 @@ import numpy as np
 from bokeh.core.properties import value
 from bokeh.models import CustomJS, HoverTool, PanTool, ResetTool, WheelZoomTool
 
-from labile_core.edges.states import State
+from labile_core.rules.states import State
 from labile_core.units import say_duration
 from labile_views import direction, geometry
 from labile_views.figures import bare_figure, send_changes, shortened, source, watch_clicks

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
-from labile_core.notes import Ranked
+from labile_core.text.events import Ranked
 from labile_views.direction import line_html, name_html
 from labile_views.exhibits import percent
 

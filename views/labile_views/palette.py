@@ -6,7 +6,7 @@ blindness. Each also has its own dash.
 
 from dataclasses import asdict, dataclass
 
-from labile_core.edges.states import State
+from labile_core.rules.states import State
 
 FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
 DASHES = {State.STABLE: "solid", State.LABILE: "13 5", State.RECONSOLIDATING: "4 4"}

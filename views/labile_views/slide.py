@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from labile_core.edges.states import State
+from labile_core.rules.states import State
 from labile_core.units import HOUR, say_clock
 from labile_views import direction, geometry, trajectory
 from labile_views.labels import abridged, on_two_lines, width

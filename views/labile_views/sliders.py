@@ -6,8 +6,8 @@ from typing import Any
 
 import panel as pn
 
-from labile_core.declaring import Choice
 from labile_core.parameters import DECLARED, DEFAULTS, Value, changed
+from labile_core.parameters.types import Choice
 from labile_views.live import WIDE, LiveHtml
 from labile_views.slider import Slider
 from labile_views.widgets import Inputs, button, column, row

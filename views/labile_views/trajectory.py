@@ -9,7 +9,7 @@ import numpy as np
 from bokeh.core.properties import value
 from bokeh.models import CustomJSTickFormatter, FixedTicker
 
-from labile_core.edges.states import State
+from labile_core.rules.states import State
 from labile_views import direction, geometry
 from labile_views.figures import bare_figure, colour_axes, send_changes, source
 from labile_views.geometry import Array

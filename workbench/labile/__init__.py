@@ -1,15 +1,15 @@
 """Labile, a memory lab. The names in `__all__`, and what they return, are the public API."""
 
 from labile import bundled
-from labile.brain import Brain
-from labile.enums import Opening, ParticleType, State, Tier
-from labile.fields import Particle, ParticleField
-from labile.following import Follower, follow
+from labile.api.brain import Brain
+from labile.api.field import Particle, ParticleField
+from labile.api.following import Follower, follow
+from labile.api.loading import load
 from labile.importing.graphs import read_graph
 from labile.lab.experiment import Results
-from labile.loading import load
-from labile.recollections import Answer, Memory
-from labile.results import Attempt, Edge, Measurement
+from labile.results.edges import Attempt, Edge, Measurement
+from labile.results.enums import Opening, ParticleType, State, Tier
+from labile.results.text import Answer, Memory
 from labile.running import run
 from labile.tuning.api import power, sensitivity, survival, sweep
 from labile.tuning.fitting.api import fit

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import labile
 from labile.commands import evaluating, experiments, fitting, serving, teaching, timing, tuning
+from labile_core._numba.compiling import on_first_compile
 from labile_core.errors import LabileError
-from labile_core.jit import on_first_compile
 
 _COMPILING = "Compiling the model. This happens once, and takes about half a minute."
 

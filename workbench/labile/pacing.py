@@ -105,7 +105,7 @@ class Job:
         self._breath_due = time.monotonic() + BREATH_S
 
 
-def breathe() -> None:
+def cancel_point() -> None:
     """Let this thread's job wait for its turn, or stop. Hold no lock that other tabs need."""
     if job := getattr(_own, "job", None):
         job.breathe()

@@ -4,148 +4,151 @@ Each edge on a path multiplies activation by its response and by `hop`. Only the
 activation reaches are visited, so the cost does not depend on the size of the graph.
 """
 
-from labile_core.edges import graph, traces
-from labile_core.edges.response import response
-from labile_core.jit import hot_rule, rule, wide
-from labile_core.prefetching import prefetch
-from labile_core.tissue import NONE, Tissue
+from labile_core._numba import hot_rule, prefetch, rule
+from labile_core.arrays import NONE
+from labile_core.edges.storage import graph, traces
+from labile_core.edges.storage.records import BrainState
 
-_EDGES_FETCHED = 16
+_EDGES_PREFETCHED = 16
 
 
 @rule
-def activate(tissue: Tissue, node: int, activation: float) -> None:
+def activate(brain: BrainState, node: int, activation: float) -> None:
     """Present a cue."""
-    tissue.activity[tissue.status.active].listed = node
-    tissue.status.active += 1
-    tissue.activity[node].activation, tissue.activity[node].presented = activation, True
+    _list_as_active(brain, node)
+    brain.activity[node].activation = activation
+    brain.activity[node].presented = True
+
+
+@hot_rule
+def _list_as_active(brain: BrainState, node: int) -> None:
+    brain.activity[brain.status.active].listed = node
+    brain.status.active += 1
 
 
 @rule
-def complete(tissue: Tissue) -> None:
+def complete_and_spread(brain: BrainState, context: int) -> None:
+    """Let the presented cues complete their patterns, and spread as the parameters allow."""
+    _complete(brain)
+    spread(brain, context, brain.p.hop, brain.p.activation_floor)
+
+
+@rule
+def _complete(brain: BrainState) -> None:
     """Complete the pattern: a cue brings along, undimmed, those that it is linked to both ways."""
-    activity, status = tissue.activity, tissue.status
-    for slot in range(status.active):
-        cue = activity[slot].listed
-        index = tissue.nodes[cue].first_out
-        while index != NONE:
-            edge = tissue.edges[index]
-            index, partner = edge.next_out, activity[edge.target]
+    for slot in range(brain.status.active):
+        cue = brain.activity[slot].listed
+        for index in graph.outgoing(brain, cue):
+            edge = brain.edges[index]
+            partner = brain.activity[edge.target]
             if edge.reinforced or partner.presented:
                 continue
-            back = graph.find(tissue, wide(edge.target), wide(cue))
+            back = graph.find(brain, edge.target, cue)
             if back == NONE:
                 continue
-            there = traces.strength(tissue, wide(edge.association))
-            link = min(there, traces.strength(tissue, wide(tissue.edges[back].association)))
-            arrived = activity[cue].activation * min(1.0, link / tissue.p.assembly_strength)
-            if arrived >= tissue.p.activation_floor and arrived > partner.activation:
+            forward = traces.strength(brain, edge.association)
+            link = min(forward, traces.strength(brain, brain.edges[back].association))
+            arrived = brain.activity[cue].activation * min(1.0, link / brain.p.assembly_strength)
+            if arrived >= brain.p.activation_floor and arrived > partner.activation:
                 if not partner.completed:
-                    activity[status.active].listed = edge.target
-                    status.active += 1
-                partner.activation, partner.completed = arrived, True
+                    _list_as_active(brain, edge.target)
+                partner.activation = arrived
+                partner.completed = True
 
 
 @rule
-def spread(tissue: Tissue, context: int, hop: float, floor: float) -> None:
+def spread(brain: BrainState, context: int, hop: float, floor: float) -> None:
     """Spread from the presented cues until no node can be raised by at least `floor`."""
-    activity, status = tissue.activity, tissue.status
-    head, waiting = 0, status.active
+    activity = brain.activity
+    head, waiting = 0, brain.status.active
     for slot in range(waiting):
         activity[slot].queue = activity[slot].listed
         activity[activity[slot].listed].queued = True
     while waiting:
-        _fetch_queued(tissue, head, waiting)
+        _prefetch_queued(brain, head, waiting)
         node = activity[head].queue
-        head, waiting = _place(tissue, head + 1), waiting - 1
+        head = _wrapped(brain, head + 1)
+        waiting -= 1
         activity[node].queued = False
         sent = activity[node].activation * hop
-        index = tissue.nodes[node].first_out if sent >= floor else NONE
-        while index != NONE:
-            edge = tissue.edges[index]
-            index, trace = edge.next_out, tissue.traces[edge.association]
-            # Time only weakens a trace that has no risk, so most need no closer look.
-            most = sent if trace.risk else sent * traces.total(trace)
+        if sent < floor:
+            continue
+        for index in graph.outgoing(brain, node):
+            edge = brain.edges[index]
+            trace = brain.traces[edge.association]
+            # Time only weakens a trace that has no labile part, so most need no closer look.
+            most = sent if trace.labile_part else sent * traces.total(trace)
             if most < floor:
                 continue
             target = activity[edge.target]
             if most <= target.activation or target.presented:
                 continue
-            arrived = sent * response(tissue, edge, context)
+            arrived = sent * traces.response(brain, edge, context)
             if arrived < floor or arrived <= target.activation:
                 continue
             if target.activation == 0:
-                activity[status.active].listed = edge.target
-                status.active += 1
+                _list_as_active(brain, edge.target)
             target.activation = arrived
             if arrived * hop >= floor and not target.queued:
                 target.queued = True
-                activity[_place(tissue, head + waiting)].queue = edge.target
+                activity[_wrapped(brain, head + waiting)].queue = edge.target
                 waiting += 1
 
 
 @hot_rule
-def _place(tissue: Tissue, place: int) -> int:
+def _wrapped(brain: BrainState, place: int) -> int:
     """Go round the queue, which has a place for each node."""
-    return wide(place if place < tissue.status.nodes else place - tissue.status.nodes)
+    return place if place < brain.status.nodes else place - brain.status.nodes
 
 
 @hot_rule
-def _fetch_queued(tissue: Tissue, head: int, waiting: int) -> None:
+def _prefetch_queued(brain: BrainState, head: int, waiting: int) -> None:
     """Ask for what the next nodes will need, each a stage further on than the one behind it."""
-    activity, last = tissue.activity, waiting - 1
-    coming = wide(activity[_place(tissue, head + min(6, last))].queue)
-    prefetch(tissue.nodes, coming)
+    activity, last = brain.activity, waiting - 1
+    coming = activity[_wrapped(brain, head + min(6, last))].queue
+    prefetch(brain.nodes, coming)
     prefetch(activity, coming)
     # In a graph that was read in whole, a node's edges lie side by side, and so do their traces.
-    node = tissue.nodes[activity[_place(tissue, head + min(3, last))].queue]
-    for back in range(min(node.degree_out, _EDGES_FETCHED)):
-        prefetch(tissue.edges, node.first_out - back)
-        prefetch(tissue.traces, node.first_out - back)
-    node = tissue.nodes[activity[_place(tissue, head + min(1, last))].queue]
-    for back in range(min(node.degree_out, _EDGES_FETCHED)):
-        prefetch(activity, wide(tissue.edges[node.first_out - back].target))
+    node = brain.nodes[activity[_wrapped(brain, head + min(3, last))].queue]
+    for back in range(min(node.degree_out, _EDGES_PREFETCHED)):
+        prefetch(brain.edges, node.first_out - back)
+        prefetch(brain.traces, node.first_out - back)
+    node = brain.nodes[activity[_wrapped(brain, head + min(1, last))].queue]
+    for back in range(min(node.degree_out, _EDGES_PREFETCHED)):
+        prefetch(activity, brain.edges[node.first_out - back].target)
 
 
 @rule
-def radiate(tissue: Tissue, context: int) -> None:
-    """Let the presented cues complete their patterns, and spread as the parameters allow."""
-    complete(tissue)
-    spread(tissue, context, tissue.p.hop, tissue.p.activation_floor)
-
-
-@rule
-def rest(tissue: Tissue) -> None:
+def reset(brain: BrainState) -> None:
     """Return every active node to rest."""
-    for slot in range(tissue.status.active):
-        node = tissue.activity[tissue.activity[slot].listed]
-        node.activation, node.presented, node.completed = 0.0, False, False
-    tissue.status.active = 0
+    for slot in range(brain.status.active):
+        node = brain.activity[brain.activity[slot].listed]
+        node.activation = 0.0
+        node.presented = node.completed = False
+    brain.status.active = 0
 
 
 @rule
-def expect(tissue: Tissue, context: int) -> None:
+def expect(brain: BrainState, context: int) -> None:
     """Sum, for each outcome, the responses to the presented cues, and to the completed ones."""
-    for slot in range(tissue.status.active):
-        node = tissue.activity[slot].listed
-        cue = tissue.activity[node]
-        index = tissue.nodes[node].first_out if cue.presented or cue.completed else NONE
-        while index != NONE:
-            edge = tissue.edges[index]
-            answer = cue.activation * response(tissue, edge, context)
+    for slot in range(brain.status.active):
+        node = brain.activity[slot].listed
+        cue = brain.activity[node]
+        if not (cue.presented or cue.completed):
+            continue
+        for index in graph.outgoing(brain, node):
+            edge = brain.edges[index]
+            response = cue.activation * traces.response(brain, edge, context)
             if cue.presented:
-                tissue.activity[edge.target].expected += answer
+                brain.activity[edge.target].expected += response
             else:
-                tissue.activity[edge.target].implied += answer
-            index = edge.next_out
+                brain.activity[edge.target].implied += response
 
 
 @rule
-def stop_expecting(tissue: Tissue) -> None:
+def stop_expecting(brain: BrainState) -> None:
     """Undo `expect`."""
-    for slot in range(tissue.status.active):
-        index = tissue.nodes[tissue.activity[slot].listed].first_out
-        while index != NONE:
-            outcome = tissue.activity[tissue.edges[index].target]
+    for slot in range(brain.status.active):
+        for index in graph.outgoing(brain, brain.activity[slot].listed):
+            outcome = brain.activity[brain.edges[index].target]
             outcome.expected = outcome.implied = 0.0
-            index = tissue.edges[index].next_out

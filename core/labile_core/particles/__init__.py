@@ -1,1 +1,1 @@
-"""Particle memory: a field of values, made of weighted points. docs/particles.md describes it."""
+"""Particle memory: a field of values, made of weighted points. Start reading at field.py."""

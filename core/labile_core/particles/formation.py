@@ -8,16 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labile_core.particles.cloud import Cloud, ParticleType
-from labile_core.particles.field import Field
-from labile_core.tissue import Row, Table
+from labile_core.arrays import Array
+from labile_core.parameters import Parameters
+from labile_core.particles.field import Field, ParticleSet, ParticleType
 
 SAME_PLACE = 0.995  # The overlap from which two points are duplicates.
 MOST_NEIGHBOURS = 64
 
 
-class Formed(NamedTuple):
-    cloud: Cloud
+class Formation(NamedTuple):
     neighbours: int  # How many took the correction. With none, it is a new particle.
     novelty: float
     novelty_needed: float
@@ -25,57 +24,63 @@ class Formed(NamedTuple):
     surprise_needed: float
 
 
-def of_type(field: Field, point: Table, kind: ParticleType) -> tuple[Table, Table]:
+def of_type(field: Field, point: Array, kind: ParticleType) -> tuple[Array, Array]:
     rows, overlaps = field.overlaps(point)
-    chosen = field.cloud.types[rows] == kind.value
+    chosen = field.particles.types[rows] == kind.value
     return rows[chosen], overlaps[chosen]
 
 
-def experience(field: Field, p: Row, now: int, point: Table, target: float, rate: float) -> Formed:
+def experience(
+    field: Field, p: Parameters, now: int, point: Array, target: float, rate: float
+) -> tuple[ParticleSet, Formation]:
     """Learn from one experience. The error is that of experience alone, not of facts or context."""
-    cloud = field.settled()
+    particles = field.settled()
     rows, overlaps = of_type(field, point, ParticleType.EXPERIENTIAL)
-    error = target - float(overlaps @ cloud.weights[rows])
+    error = target - float(overlaps @ particles.weights[rows])
     nearest = float(overlaps.max(initial=0))
     crowding = 1 + p.density_adaptation * (float(overlaps.sum()) - nearest)
-    figures = (
-        1 - nearest,
-        p.novelty_threshold * crowding,
-        abs(error),
-        p.surprise_threshold * crowding,
-    )
-    distinct = figures[0] > figures[1] or figures[2] > figures[3]
+    novelty, novelty_needed = 1 - nearest, p.novelty_threshold * crowding
+    surprise, surprise_needed = abs(error), p.surprise_threshold * crowding
+    figures = novelty, novelty_needed, surprise, surprise_needed
+    distinct = novelty > novelty_needed or surprise > surprise_needed
     if nearest < p.neighbour_overlap or (distinct and nearest < SAME_PLACE):
         kind = ParticleType.EXPERIENTIAL
-        return Formed(cloud.extended([point], rate * error, kind, abs(error), now), 0, *figures)
+        return particles.extended([point], rate * error, kind, abs(error), now), Formation(
+            0, *figures
+        )
     near = np.argsort(-overlaps, kind="stable")[:MOST_NEIGHBOURS]
     near = near[overlaps[near] >= min(p.neighbour_overlap, nearest)]
     rows, overlaps = rows[near], overlaps[near]
-    weights, surprises, times = cloud.weights, cloud.surprises.copy(), cloud.times.copy()
+    weights, surprises, times = (
+        particles.weights,
+        particles.surprises.copy(),
+        particles.times.copy(),
+    )
     weights[rows] = propagated(
         field, rows, weights[rows], p.propagation * rate * min(1, abs(error))
     )
     weights[rows] += rate * error * overlaps / (overlaps @ overlaps)
     surprises[rows[0]], times[rows[0]] = abs(error), now
-    return Formed(
-        cloud.changed(weights=weights, surprises=surprises, times=times), len(rows), *figures
+    return particles.changed(weights=weights, surprises=surprises, times=times), Formation(
+        len(rows), *figures
     )
 
 
-def propagated(field: Field, rows: Table, weights: Table, step: float) -> Table:
+def propagated(field: Field, rows: Array, weights: Array, step: float) -> Array:
     """Move each of some weights a step toward its neighbours', all at once. Their sum is kept."""
     if len(rows) < 2 or not step:
         return weights
-    points = field.cloud.points[rows]
+    points = field.particles.points[rows]
     links = field.gram(points, points)
     totals = links.sum(axis=1)
     return weights + step * (links @ weights - totals * weights) / totals.max()
 
 
-def overlay(field: Field, now: int, point: Table, value: float, kind: ParticleType) -> Cloud:
+def overlay(field: Field, now: int, point: Array, value: float, kind: ParticleType) -> ParticleSet:
     """Put in a fact or a piece of context. It replaces one of its type in the same place."""
-    cloud = field.settled()
+    particles = field.settled()
     rows, overlaps = of_type(field, point, kind)
-    if len(replaced := rows[overlaps >= SAME_PLACE]):
-        cloud = cloud.only(np.delete(np.arange(len(cloud)), replaced))
-    return cloud.extended([point], value, kind, 0, now)
+    replaced = rows[overlaps >= SAME_PLACE]
+    if len(replaced):
+        particles = particles.only(np.delete(np.arange(len(particles)), replaced))
+    return particles.extended([point], value, kind, 0, now)

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from labile_core.jit import kernel, rule, summing_rule
-from labile_core.tissue import Table
+from labile_core._numba import kernel, rule, summing_rule
+from labile_core.arrays import Array
 
 STRIP = 1024  # Points. Those that do not fill one yet are the tail, which is always looked at.
 BLOCK = 16  # A run is whole blocks, so a search reads only the first point of each.
@@ -19,7 +19,7 @@ _SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 class Strips:
     """The order of the first rows. It depends on them alone, and so does the order of a sum."""
 
-    def __init__(self, points: Table):
+    def __init__(self, points: Array):
         points = points[: len(points) // STRIP * STRIP]
         lower, upper = np.percentile(points, (25, 75), axis=0)  # An outlier makes no axis wide.
         self.across, self.along = np.resize(np.argsort(lower - upper, kind="stable"), 2).tolist()
@@ -30,7 +30,7 @@ class Strips:
         self.axes = np.ascontiguousarray(points[self.rows].T)
         self.marks = self.axes[self.along, ::BLOCK].copy()
 
-    def near(self, point: Table, radius: float) -> Table:
+    def near(self, point: Array, radius: float) -> Array:
         """Return, in order, every row within a radius of a point, and perhaps some others."""
         runs = np.empty((self.edges.shape[1], 2), np.intp)
         found = _runs(self.edges, self.marks, self.across, self.along, point, radius, runs)
@@ -39,27 +39,23 @@ class Strips:
 
 
 class Index:
-    """One cloud's particles, in the order of its strips."""
+    """One set of particles, in the order of its strips."""
 
-    def __init__(self, strips: Strips, points: Table, weights: Table, types: Table):
+    def __init__(self, strips: Strips, points: Array, weights: Array, types: Array):
         first = len(strips.rows)
         rows = np.concatenate([strips.rows, np.arange(first, len(points))])
-        self._tables = (
-            strips.edges, strips.marks, strips.axes, strips.across, strips.along,
-            np.ascontiguousarray(points[first:].T), weights.take(rows), types.take(rows),
-        )  # fmt: skip
+        tail = np.ascontiguousarray(points[first:].T)
+        self._layout = strips.edges, strips.marks, strips.axes, strips.across, strips.along, tail
+        self._columns = weights.take(rows), types.take(rows)
 
-    def sums(self, point: Table, bandwidth: float, radius: float) -> tuple[float, ...]:
+    def sums(self, point: Array, bandwidth: float, radius: float) -> tuple[float, ...]:
         """Return Σ w k of each type, and Σ k of the facts, over the particles within a radius."""
-        edges, marks, axes, across, along, tail, weights, types = self._tables
-        return _sums(
-            edges, marks, axes, across, along, tail, weights, types,
-            point, -0.5 / bandwidth**2, radius, np.empty(STRIP),
-        )  # fmt: skip
+        scale = -0.5 / bandwidth**2
+        return _sums(*self._layout, *self._columns, point, scale, radius, np.empty(STRIP))
 
 
 @rule
-def _first_from(values: Table, low: int, high: int, least: float) -> int:
+def _first_from(values: Array, low: int, high: int, least: float) -> int:
     while low < high:
         middle = (low + high) // 2
         if values[middle] < least:
@@ -71,7 +67,7 @@ def _first_from(values: Table, low: int, high: int, least: float) -> int:
 
 @rule
 def _run(
-    edges: Table, marks: Table, across: int, along: int, point: Table, radius: float, strip: int
+    edges: Array, marks: Array, across: int, along: int, point: Array, radius: float, strip: int
 ) -> tuple[int, int]:
     """Return the part of a strip that a circle may reach."""
     x, y = point[across], point[along]
@@ -86,7 +82,7 @@ def _run(
 
 
 @rule
-def _reached(edges: Table, x: float, radius: float) -> tuple[int, int]:
+def _reached(edges: Array, x: float, radius: float) -> tuple[int, int]:
     first = last = _first_from(edges[1], 0, edges.shape[1], x - radius)
     while last < edges.shape[1] and edges[0, last] <= x + radius:
         last += 1
@@ -95,7 +91,7 @@ def _reached(edges: Table, x: float, radius: float) -> tuple[int, int]:
 
 @kernel
 def _runs(
-    edges: Table, marks: Table, across: int, along: int, point: Table, radius: float, runs: Table
+    edges: Array, marks: Array, across: int, along: int, point: Array, radius: float, runs: Array
 ) -> int:
     first, last = _reached(edges, point[across], radius)
     for strip in range(first, last):
@@ -106,9 +102,19 @@ def _runs(
 
 @kernel
 def _sums(
-    edges: Table, marks: Table, axes: Table, across: int, along: int, tail: Table,
-    weights: Table, types: Table, point: Table, scale: float, radius: float, squares: Table,
-) -> tuple[float, float, float, float]:  # fmt: skip
+    edges: Array,
+    marks: Array,
+    axes: Array,
+    across: int,
+    along: int,
+    tail: Array,
+    weights: Array,
+    types: Array,
+    point: Array,
+    scale: float,
+    radius: float,
+    squares: Array,
+) -> tuple[float, float, float, float]:
     facts = experience = context = nearness = 0.0
     first, last = _reached(edges, point[across], radius)
     for strip in range(first, last + 1):
@@ -131,7 +137,7 @@ def _sums(
 
 @summing_rule
 def _weighed(
-    squares: Table, weights: Table, types: Table, scale: float, farthest: float
+    squares: Array, weights: Array, types: Array, scale: float, farthest: float
 ) -> tuple[float, float, float, float]:
     facts = experience = context = nearness = 0.0
     for each in range(len(squares)):

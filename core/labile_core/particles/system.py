@@ -1,35 +1,35 @@
-"""Particle memory as one of the engine's systems: its state, decay, budget and nights."""
+"""Particle memory as one of the engine's memory systems: its state, decay, budget and nights."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import ClassVar
 
 import numpy as np
 
-from labile_core import chance, parameters
+from labile_core import parameters
+from labile_core.arrays import Array
+from labile_core.engine.engine import Engine
+from labile_core.engine.systems import Wakeup
+from labile_core.engine.timeline import SleepWatch
 from labile_core.errors import LabileError, LimitError
-from labile_core.notes import Note, Topic
-from labile_core.particles import consolidation, formation
-from labile_core.particles.cloud import Cloud, ParticleType
-from labile_core.particles.field import Field
+from labile_core.particles import consolidation, events, formation
+from labile_core.particles.field import Field, ParticleSet, ParticleType
+from labile_core.rng import Stream
 from labile_core.sleep.cycles import Stage
-from labile_core.timeline import Watch
-from labile_core.tissue import Table, plain_values
 from labile_core.units import DAY, MINUTE, NEVER
 
-if TYPE_CHECKING:
-    from labile_core.engine import Engine
-
+LARGEST = 1e6  # Of a coordinate or a reward.
 HEADROOM = 0.75  # A full budget is brought down to this share, or it would be full again at once.
 MOST_DRAWN = 1000
 Points = tuple[tuple[float, ...], ...]
 
 
 @dataclass(kw_only=True)
-class Ledger:
-    """All that is kept beside the cloud."""
+class ParticleState:
+    """All that is kept beside the particles."""
 
     dimensions: int = 0
-    anchor: int = 0  # When the cloud's weights were as it has them,
+    updated_at: int = 0  # When the weights were as they are stored,
     decays: tuple[float, float] = (0.0, 0.0)  # and the rates since: of experience, and of context.
     unconsolidated: bool = False
     episodes: int = 0
@@ -41,112 +41,149 @@ class Ledger:
     merged_after: int = 0  # Episodes.
 
 
-def as_points(table: Table) -> Points:
+def as_points(table: Array) -> Points:
     return tuple(map(tuple, table[:MOST_DRAWN].tolist()))
 
 
-class Particles:
-    def __init__(self, tables: dict[str, Table] | None = None, ledger: Ledger | None = None):
+class ParticleSystem:
+    ORDER: ClassVar[int] = 2
+
+    def __init__(self, tables: dict[str, Array] | None = None, state: ParticleState | None = None):
         # A copy, since tables from outside may be a file's mapped memory.
-        self.store = Cloud(tables and {name: table.copy() for name, table in tables.items()})
-        self.ledger = ledger or Ledger()
+        self.particles = ParticleSet({name: table.copy() for name, table in (tables or {}).items()})
+        self.state = state or ParticleState()
 
     @property
-    def nbytes(self) -> int:
-        return sum(table.nbytes for table in self.store.tables.values())
+    def tables(self) -> dict[str, Array]:
+        return self.particles.tables
 
-    def copy(self) -> "Particles":
-        twin = Particles(None, replace(self.ledger))
-        twin.store = self.store
+    def copy(self) -> "ParticleSystem":
+        twin = ParticleSystem(None, replace(self.state))
+        twin.particles = self.particles
         return twin
 
-    def attend(self, engine: "Engine") -> tuple[int, Watch]:
+    def attend(self, engine: Engine) -> Wakeup:
         """Follow a change of parameters, and consolidate in the first REM of a sleep."""
-        learner, status = Learner(engine, self), engine.tissue.status
-        p, ledger = learner.p, self.ledger
-        if ledger.decays != (p.experience_decay, p.context_decay):
-            learner.keep(learner.field.settled())
-        if p.merging and ledger.unconsolidated and status["stage"] == Stage.REM:
-            learner.consolidate(why="sleep")
-        learner.keep_budget()
-        return NEVER, Watch.STAGES if p.merging and ledger.unconsolidated else Watch.NOTHING
+        context, p = FieldContext(engine), engine.p
+        if self.state.decays != (p.experience_decay, p.context_decay):
+            context.keep(context.field.settled())
+        if p.merging and self.state.unconsolidated and engine.stage == Stage.REM:
+            context.consolidate(occasion="sleep")
+        budget = round(p.particle_budget)
+        if p.merging and context.count(ParticleType.EXPERIENTIAL) > budget:
+            context.consolidate(occasion="budget", most=int(HEADROOM * budget))
+        awaits_sleep = p.merging and self.state.unconsolidated
+        return Wakeup(NEVER, SleepWatch.STAGES if awaits_sleep else SleepWatch.NOTHING)
+
+    def notice_cues(self, engine: Engine, cues: Sequence[str]) -> None:
+        pass
 
 
-class Learner:
-    """An engine's particles at its present moment."""
+class FieldContext:
+    """An engine's particles at its present moment, and what steps do with them."""
 
-    def __init__(self, engine: "Engine", particles: Particles | None = None):
-        self.engine, self.p, self.now = engine, plain_values(engine.tissue), engine.now
-        self._particles = particles or engine.particles or Particles()
-        self.ledger = self._particles.ledger
-        elapsed, (experience, context) = self.now - self.ledger.anchor, self.ledger.decays
+    def __init__(self, engine: Engine):
+        self.engine = engine
+        self.p = engine.p
+        self.now = engine.now
+        self._system = engine.system(ParticleSystem) or ParticleSystem()
+        self.state = self._system.state
+        elapsed = self.now - self.state.updated_at
+        experience, context = self.state.decays
         left = 1.0, (1 - experience) ** (elapsed / DAY), (1 - context) ** (elapsed / MINUTE)
-        self.field = Field(self._particles.store, self.p.bandwidth, self.p.kernel_cutoff, left)
+        self.field = Field(self._system.particles, self.p.bandwidth, self.p.kernel_cutoff, left)
 
-    def fits(self, dimensions: int) -> None:
-        """Refuse a point unlike those that the field has."""
-        if self.ledger.dimensions not in (0, dimensions):
+    def count(self, kind: ParticleType) -> int:
+        return int((self.field.particles.types == kind.value).sum())
+
+    def check_dimensions(self, dimensions: int) -> None:
+        if self.state.dimensions not in (0, dimensions):
             raise LabileError(
-                f"This field's points have {self.ledger.dimensions} coordinates, not {dimensions}."
+                f"This field's points have {self.state.dimensions} coordinates, not {dimensions}."
             )
 
     def admit(self, dimensions: int, count: int = 1) -> None:
         """Refuse new particles that cannot be had, and else get ready for them."""
-        self.fits(dimensions)
-        if len(self.field.cloud) + count > (most := self.engine.limits.particles):
+        self.check_dimensions(dimensions)
+        most = self.engine.limits.particles
+        if len(self.field.particles) + count > most:
             raise LimitError(f"A field can have at most {most:,} particles.")
-        self.ledger.dimensions, self.engine.particles = dimensions, self._particles
+        self.state.dimensions = dimensions
+        self.engine.install(self._system)
 
-    def keep(self, cloud: Cloud) -> None:
-        """Go on with a cloud whose weights are up to date."""
-        self._particles.store, self.field = cloud, self.field.of(cloud)
-        self.ledger.anchor = self.now
-        self.ledger.decays = self.p.experience_decay, self.p.context_decay
+    def keep(self, particles: ParticleSet) -> None:
+        """Go on with particles whose weights are up to date."""
+        self._system.particles = particles
+        self.field = self.field.of(particles)
+        self.state.updated_at = self.now
+        self.state.decays = self.p.experience_decay, self.p.context_decay
 
-    def note(self, topic: Topic, *texts: str, figures: tuple[float, ...]) -> None:
-        self.engine.note(Note(topic, texts, tuple(map(float, figures))))
+    def random(self, stream: Stream, event: int) -> np.random.Generator:
+        subject = int(self.engine.brain.status.subject)
+        return np.random.default_rng([self.engine.seed, subject, stream, event])
 
-    def draws(self, system: chance.System, event: int) -> np.random.Generator:
-        status = self.engine.tissue.status
-        return np.random.default_rng([int(status["seed"]), int(status["subject"]), system, event])
-
-    def experience(self, point: Table, target: float, rate: float) -> formation.Formed | None:
+    def learn(self, point: Array, target: float, rate: float) -> formation.Formation | None:
         if not self.p.particles:
             return None
-        formed = formation.experience(self.field, self.p, self.now, point, target, rate)
-        self.keep(formed.cloud)
-        self.ledger.unconsolidated = True
+        particles, formed = formation.experience(self.field, self.p, self.now, point, target, rate)
+        self.keep(particles)
+        self.state.unconsolidated = True
         return formed
 
-    def overlay(self, point: Table, value: float, kind: ParticleType) -> None:
-        """Put in a fact or some context, and clear away the context that has faded."""
-        cloud = formation.overlay(self.field, self.now, point, value, kind)
-        faded = (cloud.types == ParticleType.WORKING.value) & (
-            np.abs(cloud.weights) < self.p.faintest_weight
-        )
-        self.keep(cloud.only(~faded) if faded.any() else cloud)
+    def experience(self, point: Array, reward: float, following: Array) -> None:
+        """Learn a reward, plus the discounted best value of the points that may follow."""
+        self.admit(len(point))
+        ahead = self.field.layers(following).long_term.max() if len(following) else 0
+        # No rewards add up to more, and a field that feeds on its own overshoot must stay finite.
+        most = LARGEST / (1 - self.p.discount)
+        target = reward + self.p.discount * float(np.clip(ahead, -most, most))
+        self.engine.report(events.Experienced(target, self.learn(point, target, self.p.field_rate)))
 
-    def keep_budget(self) -> None:
-        budget, cloud = round(self.p.particle_budget), self.field.cloud
-        over = (
-            len(cloud) > budget and (cloud.types == ParticleType.EXPERIENTIAL.value).sum() > budget
-        )
-        if over and self.p.merging:
-            self.consolidate(why="budget", most=int(HEADROOM * budget))
+    def place(self, point: Array, weight: float, kind: ParticleType) -> None:
+        """Put in one particle: a fact, some context, or an experience as it stands."""
+        self.admit(len(point))
+        if kind == ParticleType.EXPERIENTIAL:
+            self.keep(self.field.settled().extended([point], weight, kind, 0, self.now))
+            self.state.unconsolidated = True
+        elif self.p.particle_types:
+            particles = formation.overlay(self.field, self.now, point, weight, kind)
+            faint = np.abs(particles.weights) < self.p.faintest_weight
+            faded = faint & (particles.types == ParticleType.WORKING.value)
+            self.keep(particles.only(~faded) if faded.any() else particles)
+        else:  # It is then one more experience. A fact is at least taken in whole.
+            self.learn(point, weight, 1 if kind == ParticleType.FACTUAL else self.p.field_rate)
+        value = float(self.field.values(point[None])[0])
+        self.engine.report(events.Placed(kind, bool(self.p.particle_types), value))
+
+    def release(self, point: Array) -> None:
+        self.check_dimensions(len(point))
+        rows, overlaps = formation.of_type(self.field, point, ParticleType.FACTUAL)
+        found = bool(overlaps.max(initial=0) >= self.p.neighbour_overlap)
+        if found:
+            particles = self.field.settled()
+            self.keep(particles.only(np.arange(len(particles)) != rows[overlaps.argmax()]))
+        self.engine.report(events.Unconstrained(found))
+
+    def probe(self, point: Array) -> float:
+        self.check_dimensions(len(point))
+        value = float(self.field.values(point[None])[0])
+        self.engine.report(events.Probed(value))
+        return value
 
     def consolidate(
-        self, method: str | None = None, *, why: str = "", most: int | None = None
-    ) -> consolidation.Consolidated:
-        method, ledger = (
-            method or str(parameters.decode("merge_method", self.p.merge_method)),
-            self.ledger,
-        )
-        draws = self.draws(chance.System.MERGING, ledger.consolidations)
-        done = consolidation.consolidate(self.field, self.p, method, draws, most)
-        self.keep(done.cloud)
-        ledger.unconsolidated, ledger.consolidations = False, ledger.consolidations + 1
-        ledger.merges = as_points(done.merges.reshape(len(done.merges), 2 * ledger.dimensions))
-        ledger.pruned, ledger.merged_after = as_points(done.pruned), ledger.episodes
-        figures = done.before, done.after, len(done.pruned), done.error
-        self.note(Topic.CONSOLIDATED, method, why, figures=figures)
-        return done
+        self, method: str | None = None, *, occasion: str = "", most: int | None = None
+    ) -> events.Consolidated:
+        state = self.state
+        method = method or str(parameters.decode("merge_method", self.p.merge_method))
+        random = self.random(Stream.MERGING, state.consolidations)
+        done = consolidation.consolidate(self.field, self.p, method, random, most)
+        self.keep(done.particles)
+        state.unconsolidated = False
+        state.consolidations += 1
+        state.merges = as_points(done.merges.reshape(len(done.merges), 2 * state.dimensions))
+        state.pruned = as_points(done.pruned)
+        state.merged_after = state.episodes
+        pruned = len(done.pruned)
+        event = events.Consolidated(method, occasion, done.before, done.after, pruned, done.error)
+        self.engine.report(event)
+        return event

@@ -2,26 +2,27 @@
 
 from enum import IntEnum
 
-from labile_core.events import Kind, report
-from labile_core.jit import rule
+from labile_core._numba import rule
+from labile_core.arrays import NONE
+from labile_core.edges.events import FellAsleep, Woke, report
+from labile_core.edges.storage.records import BrainState
+from labile_core.parameters import Parameters
 from labile_core.sleep import pruning, replay
-from labile_core.tissue import NONE, Row, Tissue
 from labile_core.units import DAY, HOUR, MINUTE, NEVER
 
 MOST_EVENTS = pruning.EDGES_PER_SLEEP + 4
 
 
 class Stage(IntEnum):
-    """What the brain is doing."""
-
     AWAKE = 0
     SLOW_WAVE = 1
     REM = 2
 
 
 @rule
-def night(p: Row, status: Row) -> tuple[bool, int]:
+def night(brain: BrainState) -> tuple[bool, int]:
     """Tell whether it is night, and when that next changes."""
+    p, status = brain.p, brain.status
     length = round(p.night_h * HOUR)
     if length == 0:
         return False, NEVER
@@ -31,59 +32,62 @@ def night(p: Row, status: Row) -> tuple[bool, int]:
 
 
 @rule
-def _slow_wave_length(p: Row, cycle: int) -> int:
+def slow_wave_length(p: Parameters, cycle: int) -> int:
     share: float = p.slow_wave_share * p.slow_wave_decline ** float(cycle)
-    return round(float(p.cycle_min) * MINUTE * share)
+    return round(p.cycle_min * MINUTE * share)
 
 
 @rule
-def _start_cycle(p: Row, status: Row, cycle: int) -> None:
-    status.cycle, status.stage, status.replayed_until = cycle, Stage.SLOW_WAVE, status.now
-    status.stage_end = status.now + _slow_wave_length(p, cycle)
+def _start_cycle(brain: BrainState, cycle: int) -> None:
+    status = brain.status
+    status.cycle = cycle
+    status.stage = Stage.SLOW_WAVE
+    status.replayed_until = status.now
+    status.stage_end = status.now + slow_wave_length(brain.p, cycle)
 
 
 @rule
-def fall_asleep(tissue: Tissue) -> None:
+def fall_asleep(brain: BrainState) -> None:
     """Start to sleep. With no time awake in between, the last sleep goes on where it stopped."""
-    status = tissue.status
+    status = brain.status
     if status.woke_at == status.now:
-        status.stage = status.stage_left
+        status.stage = status.stage_on_waking
     else:
-        _start_cycle(tissue.p, status, 0)
+        _start_cycle(brain, 0)
     status.asleep_at = status.now
-    report(tissue, Kind.FELL_ASLEEP, NONE, 0, 0.0, 0.0, 0.0, 0.0)
+    report(brain, FellAsleep(status.cycle))
 
 
 @rule
-def wake(tissue: Tissue) -> None:
-    """End a sleep."""
-    status = tissue.status
-    catch_up_replay(tissue)
-    status.stage_left, status.stage, status.woke_at = status.stage, Stage.AWAKE, status.now
-    report(tissue, Kind.WOKE, NONE, 0, float(status.now - status.asleep_at), 0.0, 0.0, 0.0)
+def wake(brain: BrainState) -> None:
+    status = brain.status
+    catch_up_replay(brain)
+    status.stage_on_waking = status.stage
+    status.stage = Stage.AWAKE
+    status.woke_at = status.now
+    report(brain, Woke(status.now - status.asleep_at))
 
 
 @rule
-def end_stage(tissue: Tissue) -> None:
-    """Go on to the next stage."""
-    p, status = tissue.p, tissue.status
+def end_stage(brain: BrainState) -> None:
+    p, status = brain.p, brain.status
     if status.stage == Stage.REM:
-        _start_cycle(p, status, status.cycle + 1)
+        _start_cycle(brain, status.cycle + 1)
         return
-    catch_up_replay(tissue)
+    catch_up_replay(brain)
     if status.cycle == 0:
-        pruning.prune(tissue)
+        pruning.prune(brain)
     status.stage = Stage.REM
-    status.stage_end += round(p.cycle_min * MINUTE) - _slow_wave_length(p, status.cycle)
+    status.stage_end += round(p.cycle_min * MINUTE) - slow_wave_length(p, status.cycle)
 
 
 @rule
-def catch_up_replay(tissue: Tissue) -> None:
+def catch_up_replay(brain: BrainState) -> None:
     """Do the replay of the slow-wave sleep that has passed since it was last done."""
-    status = tissue.status
-    span = int(status.now - status.replayed_until)
+    status = brain.status
+    span = status.now - status.replayed_until
     if status.stage == Stage.SLOW_WAVE and span > 0:
         status.replayed_until = status.now
-        replay.replay_tagged(tissue, span)
+        replay.replay_tagged(brain, span)
         if status.sleep_cue != NONE:
-            replay.replay_cued(tissue, int(status.sleep_cue), span)
+            replay.replay_cued(brain, status.sleep_cue, span)

@@ -4,11 +4,12 @@ Each sleep looks at the next few thousand edges only, so a night's cost does not
 graph. A pruned edge keeps its row, and learning can bring it back.
 """
 
-from labile_core.edges import graph, traces
-from labile_core.edges.states import State
-from labile_core.events import Kind, report
-from labile_core.jit import rule, wide
-from labile_core.tissue import NONE, Tissue
+from labile_core._numba import rule
+from labile_core.arrays import NONE
+from labile_core.edges.events import Pruned, report
+from labile_core.edges.storage import graph, traces
+from labile_core.edges.storage.records import BrainState
+from labile_core.rules.states import State
 from labile_core.units import DAY
 
 EDGES_PER_SLEEP = 2500
@@ -16,19 +17,19 @@ SPARED_FOR = 2 * DAY  # After an opening. Without it, a faint daily lesson would
 
 
 @rule
-def prune(tissue: Tissue) -> None:
+def prune(brain: BrainState) -> None:
     """Look at the next edges in turn, and remove the weak ones."""
-    status, limit = tissue.status, tissue.p.prune_below
+    status, limit = brain.status, brain.p.prune_below
     for _ in range(min(EDGES_PER_SLEEP, status.edges)):
-        index = wide(status.prune_next % status.edges)
+        index = status.prune_next % status.edges
         status.prune_next = index + 1
-        edge = tissue.edges[index]
-        window = tissue.windows[edge.association]
-        fresh = window.opened_at != NONE and status.now - window.opened_at < SPARED_FOR
-        if edge.pruned or fresh or window.state != State.STABLE:
+        edge = brain.edges[index]
+        window = brain.windows[edge.association]
+        is_fresh = window.opened_at != NONE and status.now - window.opened_at < SPARED_FOR
+        if edge.pruned or is_fresh or window.state != State.STABLE:
             continue
-        strength = traces.strength(tissue, wide(edge.association))
-        if strength < limit and strength + traces.bound(tissue, wide(edge.association)) < limit:
-            graph.clear(tissue, index, 0)
+        strength = traces.strength(brain, edge.association)
+        if strength < limit and strength + traces.bound(brain, edge.association) < limit:
+            graph.clear(brain, index, 0)
             edge.pruned = True
-            report(tissue, Kind.PRUNED, index, 0, strength, limit, 0.0, 0.0)
+            report(brain, Pruned(index, strength, limit))

@@ -1,17 +1,17 @@
 """Replay: slow-wave sleep rehearses what was lately learned, which slows its forgetting.
 
-It also strengthens and saves neutral material, and edges that no outcome has reinforced.
-
-Learning tags a trace in a small set of fixed size, so a night's cost does not grow with the graph.
+It also strengthens and saves neutral material, and edges that no outcome has reinforced. A cue that
+is played in that sleep has its own edges replayed (Rasch et al. 2007).
 """
 
 import math
 
-from labile_core import drugs
-from labile_core.edges import activation, traces
-from labile_core.events import Kind, report
-from labile_core.jit import rule, wide
-from labile_core.tissue import NONE, Tissue
+from labile_core._numba import rule
+from labile_core.arrays import NONE
+from labile_core.edges import activation
+from labile_core.edges.events import Replayed, report
+from labile_core.edges.storage import doses, graph, traces
+from labile_core.edges.storage.records import BrainState
 from labile_core.units import HOUR, MINUTE
 
 REPLAYS_PER_STAGE = 32
@@ -21,81 +21,71 @@ LEAST_PRIORITY = 0.05
 
 
 @rule
-def tag(tissue: Tissue, trace: int, increment: float) -> None:
-    """Mark new learning for replay. Salience doubles its priority; the lowest makes way."""
-    outcome = tissue.nodes[tissue.edges[tissue.traces[trace].edge].target]
-    priority, lowest = increment * (1 + outcome.salience) / 2, 0
-    tissue.status.tagged = True
-    for index in range(len(tissue.replay)):
-        slot = tissue.replay[index]
-        if slot.tagged == trace and slot.priority > 0:
-            slot.priority += priority
-            return
-        if slot.priority < tissue.replay[lowest].priority:
-            lowest = index
-    if priority > tissue.replay[lowest].priority:
-        tissue.replay[lowest].tagged, tissue.replay[lowest].priority = trace, priority
-
-
-@rule
-def _rehearse(tissue: Tissue, index: int, recalls: float) -> None:
-    trace = traces.settle(tissue, index)
+def _rehearse(brain: BrainState, index: int, recalls: float) -> None:
+    p, trace = brain.p, traces.update(brain, index)
     trace.recalls += recalls
-    p, strength = tissue.p, traces.total(trace)
+    strength = traces.total(trace)
     if trace.context != NONE or strength == 0:
         return
-    reinforced = tissue.edges[trace.edge].reinforced
-    recalls *= 1 - traces.salience_of(tissue, trace) if reinforced else 1.0
-    traces.add(tissue, trace, min(1.0, p.replay_gain * recalls) * (1 - strength))
-    protein = drugs.levels(tissue, tissue.status.now, traces.salience_of(tissue, trace))[0]
-    traces.risk_of(tissue, trace).at_risk *= math.exp(-p.replay_saves * recalls * min(1.0, protein))
+    salience = traces.salience(brain, trace)
+    if brain.edges[trace.edge].reinforced:
+        recalls *= 1 - salience
+    traces.add(brain, trace, min(1.0, p.replay_gain * recalls) * (1 - strength))
+    protein = min(1.0, doses.protein_now(brain, salience))
+    traces.labile_part(brain, trace).at_risk *= math.exp(-p.replay_saves * recalls * protein)
 
 
 @rule
-def replay_tagged(tissue: Tissue, span: int) -> None:
+def replay_tagged(brain: BrainState, span: int) -> None:
     """Replay the traces of highest priority through `span` of slow-wave sleep."""
     replayed = 0
-    while tissue.status.tagged and replayed < REPLAYS_PER_STAGE:
-        best, highest = NONE, 0.0
-        for index in range(len(tissue.replay)):
-            if tissue.replay[index].priority > highest and not tissue.replay[index].chosen:
-                best, highest = index, tissue.replay[index].priority
+    while brain.status.any_tagged and replayed < REPLAYS_PER_STAGE:
+        best = _highest_not_chosen(brain)
         if best == NONE:
             break
-        tissue.replay[best].chosen = True
-        _rehearse(tissue, wide(tissue.replay[best].tagged), tissue.p.replay_per_h * span / HOUR)
+        brain.replay[best].chosen = True
+        _rehearse(brain, brain.replay[best].trace, brain.p.replay_per_h * span / HOUR)
         replayed += 1
     if replayed == 0:
-        tissue.status.tagged = False
+        brain.status.any_tagged = False
         return
-    for index in range(len(tissue.replay)):
-        slot = tissue.replay[index]
-        if slot.chosen:
-            slot.chosen = False
-            slot.priority *= 0.5 ** (span / PRIORITY_HALF_LIFE)
-            if slot.priority < LEAST_PRIORITY:
-                slot.priority = 0.0
-    report(tissue, Kind.REPLAYED, NONE, 0, float(replayed), float(span), 0.0, 0.0)
+    for slot in range(len(brain.replay)):
+        tag = brain.replay[slot]
+        if tag.chosen:
+            tag.chosen = False
+            tag.priority *= 0.5 ** (span / PRIORITY_HALF_LIFE)
+            if tag.priority < LEAST_PRIORITY:
+                tag.priority = 0.0
+    report(brain, Replayed(NONE, replayed, span))
 
 
 @rule
-def replay_cued(tissue: Tissue, cue: int, span: int) -> None:
+def _highest_not_chosen(brain: BrainState) -> int:
+    best, highest = NONE, 0.0
+    for slot in range(len(brain.replay)):
+        tag = brain.replay[slot]
+        if tag.priority > highest and not tag.chosen:
+            best, highest = slot, tag.priority
+    return best
+
+
+@rule
+def replay_cued(brain: BrainState, cue: int, span: int) -> None:
     """Replay what a cue brings to mind. A sleeper has no expectation, so nothing opens."""
-    p, status, replayed = tissue.p, tissue.status, 0.0
+    status = brain.status
     # The sleeper gets used to the cue.
-    fresh = 0.5 ** (status.cued_for / CUE_HALF_LIFE) * (1 - 0.5 ** (span / CUE_HALF_LIFE))
+    freshness = 0.5 ** (status.cued_for / CUE_HALF_LIFE) * (1 - 0.5 ** (span / CUE_HALF_LIFE))
     status.cued_for += span
-    activation.activate(tissue, cue, 1.0)
-    activation.radiate(tissue, 0)
-    for slot in range(tissue.status.active):
-        node = tissue.activity[slot].listed
-        recalls = tissue.activity[node].activation * p.cue_replay * fresh
-        index = tissue.nodes[node].first_out
-        while index != NONE:
-            edge = tissue.edges[index]
+    activation.activate(brain, cue, 1.0)
+    activation.complete_and_spread(brain, 0)
+    replayed = 0
+    for slot in range(status.active):
+        node = brain.activity[slot].listed
+        recalls = brain.activity[node].activation * brain.p.cue_replay * freshness
+        for index in graph.outgoing(brain, node):
+            edge = brain.edges[index]
             if not edge.pruned:
-                _rehearse(tissue, wide(edge.association), recalls)
+                _rehearse(brain, edge.association, recalls)
                 replayed += 1
-            index = edge.next_out
-    activation.rest(tissue)
-    report(tissue, Kind.REPLAYED, cue, 0, replayed, float(span), 0.0, 0.0)
+    activation.reset(brain)
+    report(brain, Replayed(cue, replayed, span))

@@ -1,73 +1,74 @@
-"""The language of steps. A new verb is one class, and one row in `VERBS`."""
+"""The language of steps, with a module for each family of verbs.
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+To add a step, declare its class as fields.py describes, and list it in `STEPS`.
+"""
 
-from labile_core.errors import LabileError, quote, unknown
-from labile_core.steps import fields
-from labile_core.steps.asking import Ask, Feedback
-from labile_core.steps.building import Associate, Stimulus
-from labile_core.steps.conditioning import Pair, Present, Train
-from labile_core.steps.interventions import Give, Modify, Set
-from labile_core.steps.lists import Study
-from labile_core.steps.measuring import Inspect
-from labile_core.steps.mixing import Mix
-from labile_core.steps.passing import Sleep, Wait
-from labile_core.steps.program import Step
-from labile_core.steps.telling import Forget, Intend, Remember, Suppress
-from labile_core.steps.words import Words
+from collections.abc import Callable
+
+from labile_core.engine.program import Step
+from labile_core.errors import LabileError, on_line, quote, unknown
+from labile_core.steps import conditioning, graph, interventions, measurement, particles, text, time
+from labile_core.steps.fields import DeclaredStep
+from labile_core.steps.parser import Words
 
 MOST_LINES = 1_000_000
 
+STEPS: tuple[type[DeclaredStep], ...] = (
+    graph.Stimulus,
+    graph.Associate,
+    conditioning.Train,
+    conditioning.Present,
+    conditioning.Mix,
+    conditioning.Study,
+    conditioning.Pair,
+    measurement.Inspect,
+    interventions.Give,
+    interventions.Modify,
+    interventions.Set,
+    time.Wait,
+    time.Sleep,
+    text.Remember,
+    text.Forget,
+    text.Suppress,
+    text.Intend,
+    text.Feedback,
+    particles.Experience,
+    particles.Constrain,
+    particles.Suppose,
+    particles.Place,
+    particles.Release,
+    particles.ProbeField,
+    particles.Explore,
+    particles.Consolidate,
+)
+
+
+def _read_test(words: Words) -> Step:
+    """With a sentence and what is expected, it tests text memories, and otherwise edges."""
+    of_text = words.at_quotes() and words.has("expect")
+    return text.TextTest.read(words) if of_text else measurement.Measure.read(words)
+
+
+def _read_recall(words: Words) -> Step:
+    """A bare word names a list, and a text in quotes is a query."""
+    of_list = words.take_before_quotes("list") or not words.at_quotes() or words.has("in")
+    return measurement.Recall.read(words) if of_list else text.Ask.read(words)
+
+
 VERBS: dict[str, Callable[[Words], Step]] = {
-    "stimulus": Stimulus.read,
-    "associate": Associate.read,
-    "train": Train.read,
-    "present": Present.read,
-    "remind": Present.read,
-    "extinguish": Present.read,
-    "mix": Mix.read,
-    "study": Study.read,
-    "test": Ask.read_test,
-    "recall": Ask.read_recall,
-    "inspect": Inspect.read,
-    "remember": Remember.read,
-    "forget": Forget.read,
-    "suppress": Suppress.read,
-    "intend": Intend.read,
-    "feedback": Feedback.read,
-    "experience": fields.Experience.read,
-    "constrain": partial(fields.Place.read, "constrain"),
-    "suppose": partial(fields.Place.read, "suppose"),
-    "place": partial(fields.Place.read, "place"),
-    "release": fields.Release.read,
-    "probe": fields.Query.read,
-    "explore": fields.Explore.read,
-    "consolidate": fields.Consolidate.read,
-    "pair": Pair.read,
-    "give": Give.read,
-    "modify": Modify.read,
-    "set": Set.read,
-    "wait": Wait.read,
-    "sleep": Sleep.read,
+    **{step.verb: step.read for step in STEPS},
+    "remind": conditioning.Present.read,
+    "extinguish": conditioning.Present.read,
+    "test": _read_test,
+    "recall": _read_recall,
 }
 
 
-@contextmanager
-def on_line(number: int) -> Iterator[None]:
-    """Put the line's number before the message of any error."""
-    try:
-        yield
-    except LabileError as error:
-        raise error if error.line else type(error)(error.cause, number) from None
-
-
-def parse(text: str, first_line: int = 1) -> list[tuple[int, Step]]:
+def parse(source: str, first_line: int = 1) -> list[tuple[int, Step]]:
     """Read a step a line, each with its line's number. `#` starts a comment."""
-    if not isinstance(text, str):
-        raise LabileError(f"Steps must be text, not {quote(text)}.")
-    lines = text.removeprefix("\N{BYTE ORDER MARK}").splitlines()
+    if not isinstance(source, str):
+        raise LabileError(f"Steps must be text, not {quote(source)}.")
+    lines = source.removeprefix("\N{BYTE ORDER MARK}").splitlines()
     if len(lines) > MOST_LINES:
         raise LabileError(f"There can be at most {MOST_LINES:,} lines of steps.")
     steps = []

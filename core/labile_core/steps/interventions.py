@@ -1,68 +1,56 @@
 """Steps that reach into the brain: `give`, `modify` and `set`."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Self
 
-from labile_core import drugs, parameters, units
+from labile_core import names, parameters
+from labile_core.engine.operations import Op
+from labile_core.engine.program import Program, Step
 from labile_core.errors import LabileError
-from labile_core.names import Names, name
-from labile_core.operations import Op
-from labile_core.steps.conditioning import ends
-from labile_core.steps.program import Program, Step
-from labile_core.steps.words import Words, digits, written
+from labile_core.rules import drugs
+from labile_core.steps import fields
+from labile_core.steps.fields import Cue, DeclaredStep, Outcome, Strength, Syntax
+from labile_core.steps.parser import Words, digits
 
 LARGEST_DOSE = 1000
+_DRUGS = names.Names("drug", len(drugs.NAMES), drugs.NAMES)
 
-_DRUGS = Names("drug", len(drugs.NAMES), drugs.NAMES)
+
+def _drug_name(given: object) -> str:
+    return _DRUGS[_DRUGS.row(names.name(given, "The drug"))]
 
 
 @dataclass(frozen=True)
-class Give(Step):
-    """A drug, by its row in the table. Dose 1 is the standard one."""
+class Give(DeclaredStep):
+    """A drug. Dose 1 is the standard one."""
 
-    drug: int
-    dose: float
-    name = None
-
-    @classmethod
-    def of(cls, drug: str, dose: object = 1) -> Self:
-        row = _DRUGS.row(name(drug, "The drug"))
-        return cls(row, units.number(dose, "The dose", 0, LARGEST_DOSE))
+    verb = "give"
+    drug: Annotated[str, Syntax(_drug_name)]
+    dose: Annotated[float, fields.number("The dose", 0, LARGEST_DOSE).after("dose")] = 1.0
 
     @classmethod
     def read(cls, words: Words) -> Self:
-        drug, dose = words.word("a drug"), words.optional_number()
-        options = words.options({} if dose else {"dose": ("dose", Words.word)})
-        return cls.of(drug, options.get("dose", dose or 1))
-
-    def text(self) -> str:
-        return f"give {_DRUGS[self.drug]}" + f" dose {digits(self.dose)}" * (self.dose != 1)
+        drug = words.word("a drug")
+        if dose := words.optional_number():
+            return cls.of(drug, dose, **words.options({}))
+        return cls.of(drug, **words.options(cls.options()))
 
     def compile(self, program: Program) -> None:
-        program.emit(Op.GIVE, self.drug, value=self.dose)
+        program.emit(Op.GIVE, _DRUGS.row(self.drug), value=self.dose)
 
 
 @dataclass(frozen=True)
-class Modify(Step):
+class Modify(DeclaredStep):
     """A direct edit of a labile edge."""
 
-    cue: str
-    outcome: str
-    strength: float
-    name = None
+    verb = "modify"
+    cue: Cue
+    outcome: Outcome
+    strength: Strength
 
-    @classmethod
-    def of(cls, cue: str, outcome: str, strength: object) -> Self:
-        return cls(*ends(cue, outcome), units.number(strength, "The strength", 0, 1))
-
-    @classmethod
-    def read(cls, words: Words) -> Self:
-        step = cls.of(words.word("a cue"), words.outcome(), words.word("a strength"))
-        words.options({})
-        return step
-
-    def text(self) -> str:
-        return f"modify {written(self.cue)} -> {written(self.outcome)} {digits(self.strength)}"
+    def validated(self) -> Self:
+        names.edge_ends(self.cue, self.outcome)
+        return self
 
     def compile(self, program: Program) -> None:
         cue, outcome = program.nodes.row(self.cue), program.nodes.row(self.outcome)
@@ -70,16 +58,16 @@ class Modify(Step):
 
 
 @dataclass(frozen=True)
-class Set(Step):
-    """A parameter's value from here on."""
+class Set(DeclaredStep):
+    """A parameter's value from here on. The parameter's own declaration checks it."""
 
+    verb = "set"
     parameter: str
     value: parameters.Value
-    name = None
 
     @classmethod
-    def of(cls, parameter: str, value: object) -> Self:
-        return cls(*parameters.checked(parameter, value))
+    def of(cls, *arguments: object, **options: object) -> Self:
+        return cls(*parameters.checked(*arguments, **options))
 
     @classmethod
     def read(cls, words: Words) -> Self:

@@ -9,7 +9,7 @@ import pytest
 import labile
 from labile import LabileError
 from labile_core import revision
-from labile_core.memories import encoding
+from labile_core.text import encoding
 from minds import WALKS, brain, check_indexes, everything, notes, texts, unrelated
 
 TOPICS = (("dog", "puppy"), ("tea", "drink"), ("car",))

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from labile_core.memories import contradiction
+from labile_core.text.language import contradiction
 from minds import brain, texts
 
 _TABLE = Path(__file__).with_name("sentence_pairs.txt").read_text("utf-8")

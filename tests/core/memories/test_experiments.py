@@ -8,7 +8,7 @@ import labile
 from labile.command import main
 from labile.lab.catalogue import catalogue
 from labile.lab.findings import evaluate
-from labile_core.cohort import Plan
+from labile_core.engine.cohort import Plan
 from labile_core.steps import parse
 from minds import SWITCHES, WALKS, brain
 

@@ -7,8 +7,8 @@ import pytest
 
 import labile
 from labile import LabileError
-from labile_core.limits import Limits
-from labile_core.memories import cortex, encoding, prospective
+from labile_core.engine.limits import Limits
+from labile_core.text import cortex, encoding, prospective
 from minds import brain, everything, texts
 
 

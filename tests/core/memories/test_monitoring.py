@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from labile_core.memories import metamemory
+from labile_core.text import metamemory
 from minds import brain, mind, notes, texts
 
 

@@ -5,8 +5,8 @@ import math
 import pytest
 
 from labile import Tier
-from labile_core.memories import daemon, links
-from labile_core.memories.ledger import Breaker
+from labile_core.text import daemon, graphs
+from labile_core.text.store import BreakerState
 from minds import WALKS, brain, memory, mind, notes, texts, timed_notes, unrelated
 
 
@@ -34,13 +34,13 @@ def test_the_salient_are_replayed_first_and_most_and_fade_more_slowly_for_it():
 def test_sleep_scales_down_links_and_sleeping_twice_does_not_do_it_twice():
     made = told(unrelated(3))
     made.sleep("8h")
-    assert links.weight(mind(made), "hebbian", 1, 3) == pytest.approx(0.3 * 0.9, rel=0.02)
-    assert links.weight(mind(made), "hebbian", 1, 2) > 0.3  # Replay has reinforced this one.
-    before, weight = made.memories(), links.weight(mind(made), "hebbian", 1, 3)
+    assert graphs.link_weight(mind(made), "hebbian", 1, 3) == pytest.approx(0.3 * 0.9, rel=0.02)
+    assert graphs.link_weight(mind(made), "hebbian", 1, 2) > 0.3  # Replay has reinforced this one.
+    before, weight = made.memories(), graphs.link_weight(mind(made), "hebbian", 1, 3)
     made.do("sleep 0s\nsleep 0s")
     assert made.memories() == before
     made.do("sleep 4h\nsleep 4h")
-    assert links.weight(mind(made), "hebbian", 1, 3) == pytest.approx(weight * 0.9)
+    assert graphs.link_weight(mind(made), "hebbian", 1, 3) == pytest.approx(weight * 0.9)
 
 
 def test_a_sequence_suggests_a_shortcut_which_is_marked_as_inferred():
@@ -48,7 +48,7 @@ def test_a_sequence_suggests_a_shortcut_which_is_marked_as_inferred():
     made.wait("1d")
     assert [note.texts for note in notes(made, "inferred")] == [(story[0], story[2], story[1], "")]
     assert "(inferred)" in made.search(story[0])[2].explanation
-    assert not links.read(mind(made), "directed", 3)
+    assert not graphs.read_links(mind(made), "directed", 3)
 
 
 def test_counterfactual_replay_swaps_a_step_for_a_near_neighbour():
@@ -135,7 +135,7 @@ def night_with_a_burst(*off):
 def test_a_burst_trips_the_breaker_which_rests_tries_one_memory_and_closes():
     made, burst = night_with_a_burst()
     states = [(round(time - burst), note.figures[0]) for time, note in timed_notes(made, "breaker")]
-    assert states == [(0, Breaker.OPEN), (30, Breaker.HALF_OPEN), (40, Breaker.CLOSED)]
+    assert states == [(0, BreakerState.OPEN), (30, BreakerState.HALF_OPEN), (40, BreakerState.CLOSED)]
     slices = [(time - burst, len(note.texts)) for time, note in timed_notes(made, "replayed")]
     assert {size for time, size in slices if 0 < time < 30} == set()
     assert {size for time, size in slices if 30 <= time < 40} == {1}

@@ -11,9 +11,8 @@ import labile
 from labile import Tier
 from labile.benchmarks import recalling
 from labile.measures.timing import Options
-from labile_core.memories import dopamine, tags
-from labile_core.memories.ledger import Spread
-from labile_core.memories.store import HEADER
+from labile_core.text import dopamine, store
+from labile_core.text.store import HEADER, RunningVariance
 from minds import brain, check_indexes, memory, mind, notes, texts, unrelated
 
 
@@ -91,15 +90,15 @@ def test_a_header_is_32_bytes():
 def test_a_tags_bits_come_from_a_stable_hash():
     digest = hashlib.blake2b(b"home", digest_size=16).digest()
     first, second, third = (1 << (byte & 63) for byte in digest[:3])
-    assert tags.bloom(["Home"], 3) == first | second | third
-    assert tags.bloom(["home", "work"], 3) == tags.bloom(["home"], 3) | tags.bloom(["work"], 3)
+    assert store.bloom(["Home"], 3) == first | second | third
+    assert store.bloom(["home", "work"], 3) == store.bloom(["home"], 3) | store.bloom(["work"], 3)
 
 
 def test_the_filter_needs_all_of_a_tags_bits_and_is_then_confirmed():
     own = [f"tag {n}" for n in range(8)]
-    made, bits = brain(), tags.bloom(own, 3)
+    made, bits = brain(), store.bloom(own, 3)
     made.remember("The boiler leaks", tags=own)
-    others = {f"other {n}": tags.bloom([f"other {n}"], 3) for n in range(2000)}
+    others = {f"other {n}": store.bloom([f"other {n}"], 3) for n in range(2000)}
     fooling = [name for name, each in others.items() if each & bits == each]
     assert len(fooling) / 2000 == pytest.approx((bits.bit_count() / 64) ** 3, abs=0.015)
     assert sum(bool(each & bits) for each in others.values()) > 1000
@@ -149,7 +148,7 @@ def test_the_benchmark_checks_its_answers_and_reports_each_timing(monkeypatch):
 
 
 def test_welfords_figures_are_the_mean_and_the_deviation():
-    values, spread = [0.3, 0.9, 0.4, 0.45, 0.7], Spread()
+    values, spread = [0.3, 0.9, 0.4, 0.45, 0.7], RunningVariance()
     for value in values:
         spread = dopamine.with_value(spread, value)
     expected = (1 - statistics.mean(values)) / statistics.stdev(values)
@@ -182,7 +181,7 @@ def test_a_flashbulb_is_strong_and_yet_does_not_beat_an_exact_match():
 
 
 def test_equal_distances_do_not_make_the_next_sentence_a_flashbulb():
-    spread = Spread()
+    spread = RunningVariance()
     for _ in range(30):
         spread = dopamine.with_value(spread, 0.5)
     assert dopamine.z_score(spread, 0.5) == 0

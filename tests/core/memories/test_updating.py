@@ -3,7 +3,7 @@
 import pytest
 
 from labile import State
-from labile_core.memories import reconsolidation
+from labile_core.text import reconsolidation
 from minds import brain, memory, notes, texts
 
 LEEDS, YORK, WHERE = "Anna lives in Leeds", "Anna lives in York", "Where does Anna live?"

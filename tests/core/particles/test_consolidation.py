@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from labile import Brain, LabileError, ParticleType
-from labile_core.particles.comparison import SETTINGS, trades
-from labile_core.particles.parameters import METHODS, ParticleParameters
-from labile_core.particles.system import Learner
+from labile_core.parameters.particles import METHODS, ParticleParameters
+from labile_core.particles.consolidation import COMPARED_SETTINGS, compare_methods
+from labile_core.particles.system import FieldContext
 
 every_method = pytest.mark.parametrize("method", METHODS)
 AXIS = np.linspace(0, 0.5, 26)
@@ -52,7 +52,7 @@ def test_each_method_shrinks_the_field_keeps_its_shape_and_reports_the_change(hi
 
 
 def test_each_methods_parameter_trades_size_against_error(hills):
-    for method, (name, values) in SETTINGS.items():
+    for method, (name, values) in COMPARED_SETTINGS.items():
         if method == "surprise":  # Placed particles have none.
             continue
         ends = [hills.fork(), hills.fork()]
@@ -65,8 +65,8 @@ def test_each_methods_parameter_trades_size_against_error(hills):
 
 def test_the_comparison_is_what_consolidating_gives():
     brain = placed([(0, 1), (0.01, 1), (0.5, 1), (0.51, 1)])
-    learner = Learner(brain._engine)
-    found = {each.setting: each for each in trades(learner.field, learner.p)}
+    context = FieldContext(brain._engine)
+    found = {each.setting: each for each in compare_methods(context.field, context.p)}
     assert {each.method for each in found.values()} == set(METHODS)
     assert (found["top_k 1"].kept, found["inducing_share 0.12"].kept) == (0.5, 0.25)
     assert found["top_k 1"].error < 0.001 < 0.1 < found["inducing_share 0.12"].error
@@ -194,7 +194,7 @@ def test_a_day_in_pieces_is_a_day_at_once(hills):
 
 
 def bounds():
-    methods = {name: method for method, (name, _) in SETTINGS.items()}
+    methods = {name: method for method, (name, _) in COMPARED_SETTINGS.items()}
     for name, declared in ParticleParameters.param.objects().items():
         for value in getattr(declared, "bounds", None) or ():
             for method in METHODS if name == "bandwidth" else [methods.get(name, "mdl")]:

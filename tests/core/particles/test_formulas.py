@@ -6,8 +6,7 @@ from pytest import approx  # noqa: PT013
 
 from labile import Brain
 from labile_core.particles import index
-from labile_core.particles.cloud import Cloud, ParticleType
-from labile_core.particles.field import INDEXED_FROM, Field
+from labile_core.particles.field import INDEXED_FROM, Field, ParticleSet, ParticleType
 
 WIDTH = 0.07
 EXACT = {"kernel_cutoff": 1e-15, "merging": "off"}
@@ -39,8 +38,8 @@ def weights_of(brain):
 @pytest.fixture
 def mixed():
     """A brain with 30 experiences, 4 facts and 3 pieces of context, and its field in NumPy."""
-    chance = np.random.default_rng(1)
-    points, weights = 0.4 * chance.random((37, 2)), chance.normal(size=37)
+    random = np.random.default_rng(1)
+    points, weights = 0.4 * random.random((37, 2)), random.normal(size=37)
     points[31] = points[30] + 0.04  # Two facts that overlap.
     brain = placed(points[:30], weights[:30])
     for row in range(30, 37):
@@ -51,9 +50,9 @@ def mixed():
 
 @pytest.mark.parametrize(("dimensions", "width"), [(1, 0.07), (3, 0.3), (64, 2)])
 def test_the_field_is_a_sum_of_kernels(dimensions, width):
-    chance = np.random.default_rng(dimensions)
-    points, places = chance.random((2, 20, dimensions))
-    weights = chance.normal(size=20)
+    random = np.random.default_rng(dimensions)
+    points, places = random.random((2, 20, dimensions))
+    weights = random.normal(size=20)
     field = placed(points, weights, bandwidth=width).field
     assert [field.value(each) for each in places] == approx(kernel(places, points, width) @ weights)
 
@@ -94,9 +93,9 @@ def test_a_target_is_the_reward_and_the_discounted_best_of_what_follows():
 @pytest.mark.parametrize(("adaptation", "propagation"), [(0, 0), (0.3, 0), (0.05, 0.4)])
 def test_formation_follows_its_gates_step_by_step(adaptation, propagation):
     brain = placed([], [], density_adaptation=adaptation, propagation=propagation)
-    chance, points, weights, seen = np.random.default_rng(2), np.zeros((0, 2)), np.zeros(0), set()
+    random, points, weights, seen = np.random.default_rng(2), np.zeros((0, 2)), np.zeros(0), set()
     for point, target in zip(
-        0.3 * chance.random((200, 2)), chance.normal(0, 0.3, 200), strict=True
+        0.3 * random.random((200, 2)), random.normal(0, 0.3, 200), strict=True
     ):
         brain.field.experience(point, target)
         k = kernel([point], points)[0]
@@ -118,10 +117,10 @@ def test_formation_follows_its_gates_step_by_step(adaptation, propagation):
 
 
 def test_a_crowded_region_needs_more_surprise_to_grow():
-    def grows(crowd, adaptation):
-        brain = placed([[0]] * crowd, [0] * crowd, density_adaptation=adaptation)
+    def grows(candidates, adaptation):
+        brain = placed([[0]] * candidates, [0] * candidates, density_adaptation=adaptation)
         brain.field.experience([0.02], 0.4)
-        return len(brain.field.particles()) > crowd
+        return len(brain.field.particles()) > candidates
 
     # 0.25 × (1 + 0.05 × 0.96 × the others) passes 0.4 at the 13th other.
     assert [grows(13, 0.05), grows(14, 0.05), grows(14, 0)] == [True, False, True]
@@ -174,25 +173,25 @@ def test_concepts_are_the_clusters_and_a_point_is_projected_onto_each():
         assert concept.value == approx(coordinates @ values, rel=1e-4)
 
 
-def crowd(dimensions, count=INDEXED_FROM + 300):
-    chance = np.random.default_rng(dimensions)
-    points = chance.random((count, dimensions)) * np.linspace(0.5, 1, dimensions)
+def candidates(dimensions, count=INDEXED_FROM + 300):
+    random = np.random.default_rng(dimensions)
+    points = random.random((count, dimensions)) * np.linspace(0.5, 1, dimensions)
     points[:1500] = points[:1500].round(1)  # Ties, across the ends of strips too.
-    weights, types = chance.normal(size=count), chance.choice(3, count, p=[0.002, 0.9, 0.098])
-    cloud = Cloud().extended(points, weights, types, 0, 0)
+    weights, types = random.normal(size=count), random.choice(3, count, p=[0.002, 0.9, 0.098])
+    particles = ParticleSet().extended(points, weights, types, 0, 0)
     facts = points[types == 0][:5]
-    return cloud, np.vstack([points[:10], points[-10:], facts, points[2000:2030] * 1.3 - 0.1])
+    return particles, np.vstack([points[:10], points[-10:], facts, points[2000:2030] * 1.3 - 0.1])
 
 
 @pytest.mark.parametrize("cutoff", [1e-3, 1e-6, 1e-15])
 @pytest.mark.parametrize(("dimensions", "width"), [(1, 0.002), (2, 0.01), (2, 0.3), (5, 0.1)])
 def test_the_index_leaves_out_only_the_overlaps_under_the_cutoff(dimensions, width, cutoff):
-    cloud, places = crowd(dimensions)
-    field, k = Field(cloud, width, cutoff, (1, 0.5, 0.25)), kernel(places, cloud.points, width)
-    weights = cloud.weights * np.array([1, 0.5, 0.25])[cloud.types]
-    layers, experience = field.layers(places), weights * (cloud.types == 1)
+    particles, places = candidates(dimensions)
+    field, k = Field(particles, width, cutoff, (1, 0.5, 0.25)), kernel(places, particles.points, width)
+    weights = particles.weights * np.array([1, 0.5, 0.25])[particles.types]
+    layers, experience = field.layers(places), weights * (particles.types == 1)
     assert layers.experience == approx((k * (k >= cutoff)) @ experience, abs=1e-10, rel=0)
-    whole = plain(cloud.points, weights, cloud.types, places, width)
+    whole = plain(particles.points, weights, particles.types, places, width)
     assert layers.total == approx(whole, abs=cutoff * np.abs(weights).sum() + 1e-10, rel=0)
     assert [field.value(each) for each in places] == layers.total.tolist()
     for place, overlaps in zip(places, k, strict=True):
@@ -200,12 +199,12 @@ def test_the_index_leaves_out_only_the_overlaps_under_the_cutoff(dimensions, wid
 
 
 def test_the_index_skips_most_of_a_narrow_field():
-    cloud, places = crowd(2, 20 * index.STRIP)
-    assert np.mean([len(cloud.near(each, 0.02)) for each in places]) < len(cloud) / 50
+    particles, places = candidates(2, 20 * index.STRIP)
+    assert np.mean([len(particles.near(each, 0.02)) for each in places]) < len(particles) / 50
 
 
 def test_an_index_that_grew_gives_the_bits_of_one_built_at_once():
-    whole, places = crowd(2, INDEXED_FROM + 2 * index.STRIP + 5)
+    whole, places = candidates(2, INDEXED_FROM + 2 * index.STRIP + 5)
     grown = whole.only(slice(INDEXED_FROM))
     while len(grown) < len(whole):
         Field(grown, WIDTH, 1e-6).values(places)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from labile import Brain, ParticleType
-from labile_core.particles.parameters import METHODS
+from labile_core.parameters.particles import METHODS
 
 
 @pytest.mark.parametrize("discount", [0, 0.5, 0.9])
@@ -37,7 +37,7 @@ def test_q_converges_on_a_corridor_whose_states_overlap():
     )
 
 
-def random_walk(chance):
+def random_walk(random):
     """The task as docs/particles.md tells it. Return an episode's reward, and its success."""
 
     def in_goal(z):
@@ -46,12 +46,12 @@ def random_walk(chance):
     def in_mud(z):
         return abs(z - (0.5 + 0.48j)) <= 0.16
 
-    while in_goal(z := complex(chance.random(), chance.random())) or in_mud(z):
+    while in_goal(z := complex(random.random(), random.random())) or in_mud(z):
         pass
     total, clean = 0, True
     for _ in range(40):
         ends = [z + 0.08 * 1j ** (turn / 2) for turn in range(8)]
-        z = chance.choice([end for end in ends if 0 <= end.real <= 1 and 0 <= end.imag <= 1])
+        z = random.choice([end for end in ends if 0 <= end.real <= 1 and 0 <= end.imag <= 1])
         if in_goal(z):
             return total + 1, clean
         total, clean = total + (-0.6 if in_mud(z) else -0.02), clean and not in_mud(z)
@@ -60,8 +60,8 @@ def random_walk(chance):
 
 @pytest.fixture(scope="module")
 def at_random():
-    chance = random.Random(0)
-    return np.array([random_walk(chance) for _ in range(1500)], float)
+    random = random.Random(0)
+    return np.array([random_walk(random) for _ in range(1500)], float)
 
 
 def scores(episodes):
@@ -90,11 +90,11 @@ def test_without_particles_the_agent_is_that_random_policy(at_random):
 
 
 def test_a_constraint_survives_ten_thousand_updates_every_method_and_a_year():
-    brain, chance = Brain(parameters={"particle_budget": 150}), np.random.default_rng(0)
+    brain, random = Brain(parameters={"particle_budget": 150}), np.random.default_rng(0)
     brain.field.constrain([0.5, 0.5], -10)
     brain.field.constrain([3, 3], 1e-9)  # Far fainter than what is pruned.
     facts = brain.field.particles()
-    points = chance.normal(0.5, 0.1, (10_000, 2))
+    points = random.normal(0.5, 0.1, (10_000, 2))
     points[::10] = 0.5
     for method, batch in zip(METHODS, np.array_split(points, len(METHODS)), strict=True):
         for point in batch:

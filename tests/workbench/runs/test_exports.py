@@ -10,7 +10,7 @@ from benches import start
 from labile.app.bench import plotting
 from labile.app.bench.supposing import Supposition
 from labile.reports import exports
-from labile_core.steps.building import Associate
+from labile_core.steps.graph import Associate
 from labile_views.slide import slide
 
 HOSTILE = ["=SUM(A1)", "<img src=x onerror=alert(1)>", "{x} $\\frac$ \"\"\" ''' #"]

@@ -7,9 +7,9 @@ import pytest
 
 from benches import bits, start, step, straight
 from labile.app.bench import plotting, session
-from labile.runs import holding
-from labile.runs.course import Course
-from labile.runs.played import Moment
+from labile.runs import replay
+from labile.runs.history import Moment
+from labile.runs.replay import Replay
 from labile.runs.sampler import Sampler
 from labile_core.errors import LimitError
 from labile_core.units import DAY, HOUR
@@ -74,13 +74,13 @@ def test_over_the_budget_two_branches_are_held_and_all_are_drawn_alike(monkeypat
 
     roomy, expected = five_branches()
     assert held(roomy) == 5
-    monkeypatch.setattr(holding, "MOST_BYTES", 0)
+    monkeypatch.setattr(replay, "MOST_BYTES", 0)
     bench, drawn = five_branches()
     assert drawn == expected
     assert held(bench) <= 2
     plotting.trajectory(bench)
     with monkeypatch.context() as patch:
-        patch.setattr(Course, "_play_again", lambda *_: pytest.fail("Each frame would replay."))
+        patch.setattr(Replay, "_play_again", lambda *_: pytest.fail("Each frame would replay."))
         bench.pass_time(HOUR)
         plotting.trajectory(bench)
     for branch in bench.run.branches:

@@ -11,17 +11,17 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 import labile
 from benches import LINES, SEEDED, bits, lines, start, step, straight, texts, try_each
 from labile.app.bench import plotting, seeking
-from labile.runs import course
-from labile.runs.played import Moment
-from labile_core.edges.states import State
-from labile_core.steps.passing import Wait
+from labile.runs import replay
+from labile.runs.history import Moment
+from labile_core.rules.states import State
+from labile_core.steps.time import Wait
 from labile_core.units import DAY, HOUR, MINUTE
 
 
 class Tinkering(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        self.hurried = mock.patch.multiple(course, CHECKPOINT_EVERY_S=1e-4, MOST_CHECKPOINTS=3)
+        self.hurried = mock.patch.multiple(replay, CHECKPOINT_EVERY_S=1e-4, MOST_CHECKPOINTS=3)
         self.hurried.start()
         self.session = start("remind tone; wait 3h")
 

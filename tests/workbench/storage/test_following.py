@@ -332,7 +332,7 @@ def test_the_manuals_example_follows_until_the_teacher_stops(journal, monkeypatc
     acts = iter([lambda: teacher.do("give anisomycin"), lambda: teacher.let_follow(False)])
     # The teacher acts whenever the student has to wait.
     waiting = SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: next(acts)())
-    monkeypatch.setattr("labile.following.time", waiting)
+    monkeypatch.setattr("labile.api.following.time", waiting)
     monkeypatch.setattr("labile.files.usual_data_dir", lambda: journal.path.parent)
     exec(example.replace("…", teacher.keeper.broadcast), {})
     label, response = capsys.readouterr().out.split()

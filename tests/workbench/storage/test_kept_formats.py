@@ -18,7 +18,8 @@ from labile.reports import exports
 from labile.storage import file, links
 from labile.storage.broadcasts import Listener
 from labile.storage.journal import FILE_NAME, Journal
-from labile_core import operations, parameters, revision
+from labile_core import parameters, revision
+from labile_core.engine import operations
 from labile_core.steps import VERBS
 
 SINCE_FORMAT_2 = pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from benches import SEEDED, bits, lines, start, try_each
 from labile.app.bench.session import BOUNDS, Session
 from labile.app.bench.sharing import link_to
 from labile.storage import links
-from labile_core import operations
+from labile_core.engine import operations
 from labile_core.parameters import DEFAULTS
 
 

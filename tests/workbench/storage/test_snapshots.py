@@ -15,10 +15,10 @@ from labile.app.bench.broadcast import tally
 from labile.app.bench.keeper import Home
 from labile.storage import snapshots
 from labile.storage.journal import Journal
-from labile.storage.snapshots import Shelf
+from labile.storage.snapshots import SnapshotStore
 from labile_core import revision
-from labile_core.engine import Engine
-from labile_core.operations import Op
+from labile_core.engine.engine import Engine
+from labile_core.engine.operations import Op
 
 TALK = """
 remember "My first apartment was on Elm Street"
@@ -47,7 +47,7 @@ def teacher(tmp_path, monkeypatch):
 
 @pytest.fixture
 def shelf(teacher, tmp_path):
-    return Shelf(tmp_path, teacher.keeper.broadcast)
+    return SnapshotStore(tmp_path, teacher.keeper.broadcast)
 
 
 @pytest.fixture
@@ -172,8 +172,8 @@ def test_another_runs_snapshot_is_passed_over_though_its_steps_are_the_same(teac
 
 
 def test_a_click_does_not_wait_for_the_disk(teacher, shelf, monkeypatch):
-    released, real = threading.Event(), Shelf.put
-    monkeypatch.setattr(Shelf, "put", lambda *given: released.wait(60) and real(*given))
+    released, real = threading.Event(), SnapshotStore.put
+    monkeypatch.setattr(SnapshotStore, "put", lambda *given: released.wait(60) and real(*given))
     teacher.keeper.scribe._due = 0
     teacher.do("remind light")
     teacher.do("wait 1d")

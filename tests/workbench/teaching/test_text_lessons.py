@@ -13,8 +13,8 @@ from labile.teaching import library, readings, rehearsal
 from labile.teaching.marking import marks
 from labile.teaching.progress import Progress
 from labile.teaching.sitting import Sitting
-from labile_core.edges.states import State
-from labile_core.engine import Engine
+from labile_core.engine.engine import Engine
+from labile_core.rules.states import State
 
 GUIDE = Path(__file__).parents[3] / "docs" / "writing-lessons.md"
 OF_AN_EDGE, EXAMPLE = re.findall(r"```lesson\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)

@@ -42,7 +42,7 @@ class Worker:
 
         def check() -> None:
             own.check()  # For a thread that the job has started.
-            pacing.breathe()
+            pacing.cancel_point()
 
         try:
             task = asyncio.wrap_future(THREADS.submit(own.run, partial(job, check)))

@@ -24,8 +24,8 @@ from labile.app.bench.session import BOUNDS
 from labile.bundled import ASSETS
 from labile.storage import broadcasts, snapshots
 from labile.storage.journal import Journal
+from labile_core.engine.limits import Limits
 from labile_core.errors import LabileError
-from labile_core.limits import Limits
 
 _STATIC = "labile-static"
 # A thread that wants Python's lock back waits this long, and the loop does so after each write.

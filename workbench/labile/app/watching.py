@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from labile.lab.protocol import Protocol
-from labile.runs.played import Moment, shared
+from labile.runs.history import Moment, shared_steps
 from labile.runs.run import Branch, Run, Setup, View, joined
 from labile.storage import links
 from labile_core import names
+from labile_core.engine.program import Probe
 from labile_core.errors import LimitError
-from labile_core.steps.program import Probe
 
 
 def link(protocol: Protocol, group: str) -> str | None:
@@ -31,7 +31,7 @@ def _run(protocol: Protocol, groups: Sequence[str], title: str) -> Run:
         values=protocol.parameters,
     )  # fmt: skip
     steps = [[timed.step for timed in protocol.groups[group].timeline] for group in groups]
-    setup = Run.of(setup, steps[0][: min(shared(steps[0], each) for each in steps)]).setup
+    setup = Run.of(setup, steps[0][: min(shared_steps(steps[0], each) for each in steps)]).setup
     branches = (
         Branch(g, joined((), own[len(setup.steps) :])) for g, own in zip(groups, steps, strict=True)
     )

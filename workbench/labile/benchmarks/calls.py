@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 
 from labile.benchmarks import graphs, loops
-from labile.enums import State
 from labile.measures.timing import Figures, Options, Timing, expect, timed
+from labile.results.enums import State
 
 
 def measure(options: Options, repeats: int = 300) -> Figures:

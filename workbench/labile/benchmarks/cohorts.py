@@ -14,15 +14,17 @@ from labile.bundled import ASSETS
 from labile.lab import experiment
 from labile.lab.protocol import Protocol, read
 from labile.measures.timing import Figures, Options, Timing, expect, timed
-from labile_core import chance, cohort, parameters, tissue
-from labile_core.chance import System
-from labile_core.drugs import DRUGS
-from labile_core.steps.building import Associate
+from labile_core import parameters, rng
+from labile_core.edges.storage import state
+from labile_core.engine import cohort
+from labile_core.engine.program import USUAL_SALIENCE
+from labile_core.rng import Stream
+from labile_core.rules.drugs import DRUGS
 from labile_core.steps.conditioning import Present
+from labile_core.steps.graph import Associate
 from labile_core.steps.interventions import Give
-from labile_core.steps.measuring import Measure
-from labile_core.steps.passing import Wait
-from labile_core.steps.program import USUAL_SALIENCE
+from labile_core.steps.measurement import Measure
+from labile_core.steps.time import Wait
 
 CUE, OUTCOME = "tone", "shock"
 SAMPLE = 25  # The most subjects of a group that the reference is timed on.
@@ -40,15 +42,15 @@ class Subject(NamedTuple):
     @classmethod
     def drawn(cls, protocol: Protocol, group: str, place: int) -> "Subject":
         plan, species = protocol.groups[group], cohort.SPECIES[protocol.species]
-        status = np.zeros(1, tissue.STATUS)[0]
+        status = np.zeros(1, state.STATUS)[0]
         status.seed, status.subject = protocol.seed, cohort.subjects_of(group, place + 1)[place]
         values, (probe,) = {**parameters.DEFAULTS, **protocol.parameters}, plan.probes
-        normal = np.errstate(over="ignore")(partial(chance.normal, status))  # Its sums wrap round.
+        normal = np.errstate(over="ignore")(partial(rng.normal, status))  # Its sums wrap round.
         for number, trait in enumerate(cohort.TRAITS, 1):
-            value = float(values[trait]) * math.exp(species.traits * normal(System.TRAITS, number))
+            value = float(values[trait]) * math.exp(species.traits * normal(Stream.TRAITS, number))
             values[trait] = min(value, parameters.DECLARED[trait].bounds[1])
-        error = normal(System.MEASUREMENT, cohort.key(*probe) + plan.timeline[-1].ended)
-        expression = math.exp(species.expression * normal(System.TRAITS, 0))
+        error = normal(Stream.MEASUREMENT, cohort.key(*probe) + plan.timeline[-1].ended)
+        expression = math.exp(species.expression * normal(Stream.TRAITS, 0))
         return cls(plan, values, expression, species.noise * error)
 
     def response(self) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from labile.brain import Brain
+from labile.api.brain import Brain
 
 DEGREE = 10
 FEWEST_EDGES, MOST_EDGES = 1000, 20_000_000

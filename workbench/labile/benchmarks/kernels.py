@@ -10,11 +10,11 @@ from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
+from labile_core.arrays import Array
 
 from labile.benchmarks import graphs, loops, native
 from labile.measures.timing import Amount, Figures, Options, Timing, expect, timed
-from labile_core import tissue
-from labile_core.tissue import Table
+from labile_core.edges.storage import state
 from labile_core.units import DAY, HOUR
 
 BATCH = 10_000
@@ -38,11 +38,11 @@ class Rounds:
     def __init__(self, edges: int):
         # At the usual threshold, age would keep the later rounds' reminders from opening anything.
         brain = graphs.brain(edges, mismatch_threshold=0.01)
-        self._brain = tissue.with_room(brain._engine.tissue, log=4 * edges + 8)
+        self._brain = state.with_room(brain._engine.tissue, log=4 * edges + 8)
         self._edges, self._chance = edges, np.random.default_rng(0)
-        self.times: defaultdict[str, list[Table]] = defaultdict(list)
+        self.times: defaultdict[str, list[Array]] = defaultdict(list)
 
-    def shuffled(self) -> Table:
+    def shuffled(self) -> Array:
         return self._chance.permutation(self._edges)
 
     def play(self) -> None:

@@ -12,14 +12,14 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 import panel as pn
+from labile_core.arrays import Array
 from panel.io.server import get_server
 
 from labile.app import routes
 from labile.app.bench.player import MOST_UNDRAWN
 from labile.app.server import free_port
 from labile.scenarios.generated import graded_network
-from labile_core.edges.states import State
-from labile_core.tissue import Table
+from labile_core.rules.states import State
 from labile_views.graph import GraphFrame, GraphView
 from labile_views.live import Receipt
 from labile_views.palette import LIGHT
@@ -38,7 +38,7 @@ class Network:
         self.open = self.ends[:, 0] == self.hub
         self._strengths = np.array([weight for *_, weight in graph.edges(data="weight")])
 
-    def strengths(self, frame: int) -> Table:
+    def strengths(self, frame: int) -> Array:
         swell = np.where(self.open, 0.6 + 0.4 * np.cos(frame / 4), 1)
         return self._strengths * swell * 0.9999**frame
 

@@ -15,12 +15,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from labile_core.arrays import Array
 from numba.extending import intrinsic
 
 from labile.measures.timing import expect, timed
+from labile_core._numba.compiling import hot_rule, kernel
 from labile_core.errors import LabileError
-from labile_core.jit import hot_rule, kernel
-from labile_core.tissue import Table
 from labile_core.units import HOUR
 
 PASSES = ("labilize", "state_check", "modify", "restabilize")
@@ -60,12 +60,12 @@ _swap, _add = _atomic("xchg"), _atomic("add")
 
 
 @hot_rule
-def _moved(words: Table, edge: int, old: int, new: int) -> bool:
+def _moved(words: Array, edge: int, old: int, new: int) -> bool:
     return bool(_compare_and_swap(words, 6 * edge + _STATE, old, new) == old)
 
 
 @hot_rule
-def _rise(heap: Table, place: int, due: int, edge: int) -> None:
+def _rise(heap: Array, place: int, due: int, edge: int) -> None:
     while place:
         parent = (place - 1) >> 1
         if heap[parent, 0] <= due:
@@ -75,7 +75,7 @@ def _rise(heap: Table, place: int, due: int, edge: int) -> None:
 
 
 @hot_rule
-def _take_first(heap: Table, left: int) -> None:
+def _take_first(heap: Array, left: int) -> None:
     """Sink the hole to the bottom, and let the last entry rise from there."""
     hole = 0
     while 2 * hole + 1 < left:
@@ -86,7 +86,7 @@ def _take_first(heap: Table, left: int) -> None:
 
 
 @kernel
-def _labilize(words: Table, heap: Table, order: Table, activation: float) -> int:
+def _labilize(words: Array, heap: Array, order: Array, activation: float) -> int:
     waiting = 0
     for place in range(len(order)):
         edge = order[place]
@@ -99,7 +99,7 @@ def _labilize(words: Table, heap: Table, order: Table, activation: float) -> int
 
 
 @kernel
-def _check(words: Table, order: Table) -> int:
+def _check(words: Array, order: Array) -> int:
     labile = 0
     for place in range(len(order)):
         labile += words[np.uint64(6 * order[place])] == _LABILE
@@ -107,7 +107,7 @@ def _check(words: Table, order: Table) -> int:
 
 
 @kernel
-def _modify(words: Table, order: Table, now: int) -> int:
+def _modify(words: Array, order: Array, now: int) -> int:
     modified = 0
     for place in range(len(order)):
         at = 6 * order[place]
@@ -119,7 +119,7 @@ def _modify(words: Table, order: Table, now: int) -> int:
 
 
 @kernel
-def _restabilize(words: Table, heap: Table) -> int:
+def _restabilize(words: Array, heap: Array) -> int:
     waiting, stable = len(heap), 0
     while waiting:
         due, edge = heap[0, 0], heap[0, 1]
@@ -139,7 +139,7 @@ class Design:
     def __init__(self, edges: int):
         self._words, self._heap = np.zeros(6 * edges, np.int32), np.zeros((edges, 2), np.int64)
 
-    def round(self, order: Table) -> dict[str, float]:
+    def round(self, order: Array) -> dict[str, float]:
         """Take every edge through one window, and return each pass's nanoseconds an edge."""
         words, heap, counts = self._words, self._heap, []
         passes = (

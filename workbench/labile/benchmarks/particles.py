@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from labile_core.arrays import Array
 from threadpoolctl import threadpool_limits
 
-from labile.brain import Brain
+from labile.api.brain import Brain
 from labile.measures.timing import Amount, Figures, Options, by_turns
-from labile_core.particles.cloud import Cloud, ParticleType
-from labile_core.particles.parameters import MOST_PARTICLES
-from labile_core.particles.system import Learner
-from labile_core.tissue import Table
+from labile_core.parameters.particles import MOST_PARTICLES
+from labile_core.particles.field import ParticleSet, ParticleType
+from labile_core.particles.system import FieldContext
 
 BANDWIDTHS = {"field_query": 0.005, "field_query_wide": 0.07}  # In a unit square.
 GRID = 101
@@ -29,12 +29,12 @@ class Loss(NamedTuple):
 class DenseSum:
     """Every particle's part, in place and in one product, with the squares worked out before."""
 
-    def __init__(self, points: Table, weights: Table, bandwidth: float):
+    def __init__(self, points: Array, weights: Array, bandwidth: float):
         self._scale = -0.5 / bandwidth**2
         self._terms = np.vstack([points.T, (points**2).sum(axis=1), np.ones(len(points))])
         self._weights, self._buffer = weights, np.empty(len(points))
 
-    def __call__(self, point: Table) -> float:
+    def __call__(self, point: Array) -> float:
         factors = self._scale * np.array([*(-2 * point), 1, point @ point])
         exponents = np.dot(factors, self._terms, out=self._buffer)
         np.maximum(exponents, -100, out=exponents)  # An exp that underflows is much slower.
@@ -43,10 +43,10 @@ class DenseSum:
 
 def dense_field(seed: int, experiences: int = 3000) -> Brain:
     """Learn noisy hills and hollows. Merging is held off, and all else is as usual."""
-    brain, chance = Brain(seed, parameters={"merging": "off"}), np.random.default_rng(seed)
-    points = chance.random((experiences, 2))
+    brain, random = Brain(seed, parameters={"merging": "off"}), np.random.default_rng(seed)
+    points = random.random((experiences, 2))
     rewards = np.sin(6 * points[:, 0]) * np.cos(5 * points[:, 1])
-    for point, reward in zip(points, rewards + chance.normal(0, 0.3, experiences), strict=True):
+    for point, reward in zip(points, rewards + random.normal(0, 0.3, experiences), strict=True):
         brain.field.experience(point, reward)
     return brain
 
@@ -57,7 +57,7 @@ def agents_field(seed: int, episodes: int = 300) -> Brain:
     return brain
 
 
-def _on_grid(brain: Brain) -> Table:
+def _on_grid(brain: Brain) -> Array:
     particles, axis = brain.field.particles(), np.linspace(0, 1, GRID)
     points = np.array([each.point for each in particles])
     scale = -0.5 / float(brain.parameters["bandwidth"]) ** 2
@@ -80,20 +80,20 @@ def merging(seeds: Sequence[int] = range(3)) -> dict[str, Loss]:
     }
 
 
-def filled(points: Table, weights: Table, bandwidth: float) -> Brain:
+def filled(points: Array, weights: Array, bandwidth: float) -> Brain:
     """Put in particles all at once, where `place` would take a step for each."""
     brain = Brain(parameters={"bandwidth": bandwidth, "particle_budget": MOST_PARTICLES})
-    learner = Learner(brain._engine)
-    learner.admit(points.shape[1], len(points))
-    learner.keep(Cloud().extended(points, weights, ParticleType.EXPERIENTIAL, 0, 0))
+    context = FieldContext(brain._engine)
+    context.admit(points.shape[1], len(points))
+    context.keep(ParticleSet().extended(points, weights, ParticleType.EXPERIENTIAL, 0, 0))
     return brain
 
 
 def querying(count: int = 100_000, repeats: int = 300) -> Figures:
     """Time `brain.field.value` on one thread, by turns with the dense sum. The index is built."""
-    chance = np.random.default_rng(0)
-    points, weights = chance.random((count, 2)), chance.normal(size=count)
-    queries = [(query,) for query in chance.random((repeats, 2))]
+    random = np.random.default_rng(0)
+    points, weights = random.random((count, 2)), random.normal(size=count)
+    queries = [(query,) for query in random.random((repeats, 2))]
     for name, bandwidth in BANDWIDTHS.items():
         brain, dense = filled(points, weights, bandwidth), DenseSum(points, weights, bandwidth)
         value, baseline = brain.field.value, f"a dense NumPy sum at bandwidth {bandwidth:g}"

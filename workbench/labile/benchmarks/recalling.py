@@ -1,17 +1,17 @@
 """Recall among many text memories, beside plain NumPy."""
 
 import numpy as np
+from labile_core.arrays import Array
 from threadpoolctl import threadpool_limits
 
-from labile.brain import Brain
+from labile.api.brain import Brain
 from labile.measures.timing import Figures, Options, by_turns
-from labile_core.memories import cortex
-from labile_core.memories.encoding import DIMENSIONS, normalised
-from labile_core.memories.forming import Sentence, form
-from labile_core.memories.mind import Filter, Mind
-from labile_core.memories.store import Tier
-from labile_core.memories.system import working_mind
-from labile_core.tissue import Table
+from labile_core.text import cortex
+from labile_core.text.context import RecallFilter, TextContext
+from labile_core.text.cortex import Sentence, form
+from labile_core.text.encoding import DIMENSIONS, normalised
+from labile_core.text.store import Tier
+from labile_core.text.system import writable_text_context
 from labile_core.units import DAY
 
 TOP = 10
@@ -38,36 +38,36 @@ class Library:
         self.tags = chance.permutation(memories) % TAGS
         self.deleted = chance.random(memories) < 0.001
         self.brain = Brain(parameters={"episodic_capacity": memories}, encoder=self._encode)
-        self._fill(self.mind)
+        self._fill(self.context)
 
     @property
-    def mind(self) -> Mind:
-        return working_mind(self.brain._engine)
+    def context(self) -> TextContext:
+        return writable_text_context(self.brain._engine)
 
-    def _encode(self, texts: list[str]) -> Table:
+    def _encode(self, texts: list[str]) -> Array:
         return self.queries[[int(text.split()[-1]) for text in texts]]
 
-    def _fill(self, mind: Mind) -> None:
-        mind.encode("query 0")  # The store takes note of its encoder.
+    def _fill(self, context: TextContext) -> None:
+        context.encode("query 0")  # The store takes note of its encoder.
         columns = (each.tolist() for each in (self.ages, self.valences, self.tags))
         for row, (age, valence, tag) in enumerate(zip(*columns, strict=True)):
             sentence = Sentence(
                 text=f"memory {row}", tags=(f"tag {tag}",), valence=valence, age=age,
                 tier=Tier.EPISODIC,
             )  # fmt: skip
-            form(mind, sentence, self.vectors[row], self.strengths[row], self.importances[row])
+            form(context, sentence, self.vectors[row], self.strengths[row], self.importances[row])
         for row in np.flatnonzero(self.deleted).tolist():
-            cortex.remove(mind, row + 1)
+            cortex.remove(context, row + 1)
 
     def scan(self, query: int, tag: int | None = None) -> list[int]:
         """Return the best rows as the product finds them."""
-        mind, wanted = self.mind, Filter(() if tag is None else (f"tag {tag}",))
-        found = mind.scan(self.queries[query], mind.sieve(wanted), TOP)
+        context, wanted = self.context, RecallFilter(() if tag is None else (f"tag {tag}",))
+        found = context.scan(self.queries[query], context.criteria(wanted), TOP)
         return [match.slot for match in found.matches]
 
     def plainly(self, query: int, tag: int | None = None) -> list[int]:
         """Return them by the formulas, in NumPy."""
-        p, similarity = self.mind.p, self.vectors @ self.queries[query]
+        p, similarity = self.context.p, self.vectors @ self.queries[query]
         stability = 1 + p.arousal_stability * np.abs(self.valences) / 128
         trace = self.strengths * (1 + self.ages / DAY) ** (-p.text_exponent / stability)
         score = similarity * (1 - p.trace_weight * (1 - trace))
@@ -76,11 +76,11 @@ class Library:
         rows = np.flatnonzero(passes if tag is None else passes & (self.tags == tag))
         return [int(row) for row in rows[np.argsort(-score[rows])[:TOP]]]
 
-    def product(self, query: int) -> Table:
+    def product(self, query: int) -> Array:
         """Return the most similar rows, in no order and without a score."""
         return np.argpartition(self.vectors @ self.queries[query], -TOP)[-TOP:]
 
-    def filtered_product(self, query: int, tag: int) -> Table:
+    def filtered_product(self, query: int, tag: int) -> Array:
         rows = np.flatnonzero(self.tags == tag)
         return rows[np.argpartition(self.vectors[rows] @ self.queries[query], -TOP)[-TOP:]]
 

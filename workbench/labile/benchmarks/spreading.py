@@ -9,11 +9,11 @@ from functools import partial
 
 import networkx as nx
 import numpy as np
+from labile_core.arrays import Array
 
+from labile.api.brain import Brain
 from labile.benchmarks import graphs
-from labile.brain import Brain
 from labile.measures.timing import Figures, Options, Timing, expect, timed
-from labile_core.tissue import Table
 
 # The usual floor, and one so low that a cue reaches nearly every node. Each with its repeats.
 REACHES = {"spreading": (0.1, 200), "spreading_far": (1e-4, 3)}
@@ -37,7 +37,7 @@ class Spread:
         brain.wait("1h")  # So that every strength has forgetting to work out.
         self.engine, self._cutoff = brain._engine, -math.log(floor)
 
-    def own(self, cue: int) -> tuple[Table, Table]:
+    def own(self, cue: int) -> tuple[Array, Array]:
         return self.engine.spread(cue, 1.0)
 
     def paths(self, cue: int) -> dict[int, float]:
@@ -48,7 +48,7 @@ class Spread:
         paths = nx.single_source_dijkstra_path(self._graph, cue, self._cutoff)
         return max(map(len, paths.values())) - 1
 
-    def products(self, cue: int, hops: int) -> Table:
+    def products(self, cue: int, hops: int) -> Array:
         front = np.zeros(self._inward.shape[0])
         front[cue] = 1.0
         for _ in range(hops):

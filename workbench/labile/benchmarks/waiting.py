@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from labile.api.brain import Brain
 from labile.benchmarks import graphs
-from labile.brain import Brain
 from labile.measures.timing import Figures, Options, Timing, expect, timed
 
 SMALL, OPEN = 10_000, graphs.DEGREE

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labile.brain import Brain
+from labile.api.brain import Brain
 from labile.evaluating.events import Probe
 from labile.evaluating.stores import Lived, Settings
 from labile.evaluating.streams import CALIBRATION, script

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Protocol, Self
 
 from labile import minilm
-from labile.brain import Brain
+from labile.api.brain import Brain
 from labile.evaluating.baselines import AppendOnly, NewestWins
 from labile.evaluating.events import Event, Tell
 from labile_core import units

@@ -142,7 +142,7 @@ def _row_of_each_edge(
     rows: dict[Pair, int] = {}
     loops, repeats, two_way = [], [], 0
     for row, (cue, outcome) in enumerate(pairs):
-        pacing.breathe()
+        pacing.cancel_point()
         if cue == outcome:
             loops.append(quote(cue))
             continue

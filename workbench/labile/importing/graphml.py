@@ -41,7 +41,7 @@ def read(data: bytes, encoding: str | None) -> EdgeList:
         for node in node_elements:
             nodes.append((_required(node, "id"), node_defaults | _attributes(node, names)))
         for edge in edge_elements:
-            pacing.breathe()
+            pacing.cancel_point()
             ends = _required(edge, "source"), _required(edge, "target")
             directed = edge.get("directed", usual).casefold() not in ("false", "0")
             links.append(Link(*ends, directed, edge_defaults | _attributes(edge, names)))

@@ -33,7 +33,7 @@ class Grid:
 
     def add(self, line: int, cells: list[str]) -> None:
         """Keep a row, trimmed, if anything is in it."""
-        pacing.breathe()
+        pacing.cancel_point()
         trimmed = [cell.strip() for cell in cells]
         while trimmed and not trimmed[-1]:
             trimmed.pop()

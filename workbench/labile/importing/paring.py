@@ -131,7 +131,7 @@ class _Part:
         parser.CharacterDataHandler, parser.buffer_text = self._text, True
         copy, fed = io.BytesIO(), 0
         while chunk := source.read(_CHUNK):
-            pacing.breathe()
+            pacing.cancel_point()
             parser.Parse(chunk)
             fed += len(chunk)
             if fed - parser.CurrentByteIndex > _LONGEST_TAG or len(parser.intern) > _MOST_NAMES:

@@ -6,9 +6,9 @@ from typing import Any
 
 from labile.lab.document import Section
 from labile_core import units
-from labile_core.cohort import Plan
+from labile_core.engine.cohort import Plan
+from labile_core.engine.program import Probe
 from labile_core.errors import LabileError, quote, unknown
-from labile_core.steps.program import Probe
 
 USUAL_P = 0.01
 USUAL_MARGIN = 0.1

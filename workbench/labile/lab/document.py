@@ -7,8 +7,7 @@ from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 from labile.files import LARGEST_TEXT
-from labile_core.errors import LabileError, quote, unknown
-from labile_core.steps import on_line
+from labile_core.errors import LabileError, on_line, quote, unknown
 
 T = TypeVar("T")
 Place = tuple[str | int, ...]

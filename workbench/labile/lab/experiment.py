@@ -14,9 +14,10 @@ from labile.bundled import VERSION
 from labile.lab import spreadsheet
 from labile.lab.claims import Cell
 from labile.lab.protocol import Protocol
-from labile_core import cohort, parameters, units
+from labile_core import parameters, units
+from labile_core.engine import cohort
+from labile_core.engine.program import Probe
 from labile_core.errors import LabileError
-from labile_core.steps.program import Probe
 from labile_core.units import HOUR
 
 COLUMNS = (
@@ -70,7 +71,7 @@ class Results:
             group, test, cue, context, measure = map(text, (series.group, *series.probe))
             subjects = zip(series.times_h.tolist(), series.responses.tolist(), strict=True)
             for subject, trials in enumerate(subjects, 1):
-                pacing.breathe()
+                pacing.cancel_point()
                 for trial, figures in enumerate(zip(*trials, strict=True), 1):
                     yield group, subject, test, trial, cue, context, measure, *figures, *tail
 
@@ -117,7 +118,7 @@ def run(
     def report(finished: int) -> None:
         if stopped:
             raise InterruptedError
-        pacing.breathe()
+        pacing.cancel_point()
         progress(finished)
 
     def in_turn(*groups: str) -> list[Series]:

@@ -11,10 +11,10 @@ from labile.lab.claims import Claim, Published
 from labile.lab.document import Section
 from labile.lab.scripts import Script
 from labile_core import names, parameters, units
-from labile_core.cohort import SPECIES, Plan
+from labile_core.engine.cohort import SPECIES, Plan
 from labile_core.errors import LabileError, quote, unknown
 from labile_core.parameters import Value
-from labile_core.steps.building import Stimulus
+from labile_core.steps.graph import Stimulus
 
 MOST_SUBJECTS = 100_000
 MOST_GROUPS = 50
@@ -186,7 +186,7 @@ def _groups(
             plans[name] = scripts.planned(lines, variables)
             if not plans[name].probes:
                 raise LabileError(f"The group {name!r} measures nothing. Add a step: test CUE")
-            pacing.breathe()
+            pacing.cancel_point()
             if sum(len(plan.ops) for plan in plans.values()) > MOST_TRIALS_COMPILED:
                 raise LabileError("The groups have too many trials: the limit is about 120,000.")
     return plans

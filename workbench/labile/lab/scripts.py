@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from labile.lab.document import Section
-from labile_core.cohort import Plan
-from labile_core.errors import unknown
-from labile_core.steps import on_line, parse
-from labile_core.steps.program import Step
+from labile_core.engine.cohort import Plan
+from labile_core.engine.program import Step
+from labile_core.errors import on_line, unknown
+from labile_core.steps import parse
 
 Script = tuple[tuple[int, str], ...]  # Each line, with its number in the file.
 

@@ -10,8 +10,8 @@ from labile.lab.claims import USUAL_MARGIN, Cell, Claim
 from labile.lab.experiment import Results, protocol_of, sample, series_of
 from labile.lab.statistics import Difference, Sample, compare, compare_overlapping
 from labile.narration.phrases import count
-from labile_core.cohort import SPECIES
-from labile_core.steps.program import Probe
+from labile_core.engine.cohort import SPECIES
+from labile_core.engine.program import Probe
 
 SMALLEST_G = 0.2  # So that a large cohort cannot make a finding of a trifle.
 EQUIVALENCE_P = 0.05

@@ -8,20 +8,20 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from labile_core.arrays import Array, Row
 
-from labile.narration import notes
+from labile.narration import text as notes
+from labile.narration.events import measured, sentence, worth_telling
 from labile.narration.phrases import count
-from labile.narration.sentences import measured, sentence, worth_telling
-from labile_core.drugs import DRUGS
-from labile_core.edges.states import Opening
-from labile_core.engine import Done, Engine
-from labile_core.events import Kind
-from labile_core.notes import Topic
-from labile_core.steps.building import Network
+from labile_core.edges.events import Kind
+from labile_core.engine.engine import Engine, StepResult
+from labile_core.engine.program import Probe, Step
+from labile_core.rules.drugs import DRUGS
+from labile_core.rules.states import Opening
 from labile_core.steps.conditioning import Present
+from labile_core.steps.graph import Network
 from labile_core.steps.interventions import Give, Set
-from labile_core.steps.program import Probe, Step
-from labile_core.tissue import Row, Table
+from labile_core.text.events import Topic
 
 TOLD_ONE_BY_ONE = 3
 LONGEST_GIST = 20
@@ -82,7 +82,7 @@ def gist(step: Step) -> str:
     return f"set {step.parameter}" if isinstance(step, Set) else step.text().split()[0].strip(":")
 
 
-def step_entry(done: Done) -> Entry:
+def step_entry(done: StepResult) -> Entry:
     """Show a step as it would be typed."""
     step = done.step
     if isinstance(step, Network):
@@ -91,14 +91,14 @@ def step_entry(done: Done) -> Entry:
     return Entry(done.began, step.text(), None)
 
 
-def event_entries(engine: Engine, done: Done) -> Iterator[Entry]:
+def event_entries(engine: Engine, done: StepResult) -> Iterator[Entry]:
     """Tell what came of a step. Where many did the same at once, two stand for the rest."""
     rows = engine.log[done.rows.start : done.rows.stop]
     for line in heapq.merge(_whole_step(rows), chain.from_iterable(_blocks(engine, rows))):
         yield _entry(engine, rows, line, done.probes)
 
 
-def last_event_entries(engine: Engine, done: Done, most: int) -> list[Entry]:
+def last_event_entries(engine: Engine, done: StepResult, most: int) -> list[Entry]:
     """Tell the end of that, without the time that all of a long step would take."""
     rows = engine.log[done.rows.start : done.rows.stop]
     lines: list[_Line] = []
@@ -110,7 +110,7 @@ def last_event_entries(engine: Engine, done: Done, most: int) -> list[Entry]:
     return [_entry(engine, rows, line, done.probes) for line in lines]
 
 
-def _entry(engine: Engine, rows: Table, line: _Line, probes: Sequence[Probe]) -> Entry:
+def _entry(engine: Engine, rows: Array, line: _Line, probes: Sequence[Probe]) -> Entry:
     row = rows[line.position]
     if row.kind == Kind.NOTED:
         text = line.summary or notes.told(engine.notes[row.subject])
@@ -120,7 +120,7 @@ def _entry(engine: Engine, rows: Table, line: _Line, probes: Sequence[Probe]) ->
     return Entry(line.time, line.summary or sentence(engine, row), Kind(row.kind))
 
 
-def _lines(rows: Table, alike: Table, crowd: str | None) -> list[_Line]:
+def _lines(rows: Array, alike: Array, crowd: str | None) -> list[_Line]:
     """Tell the rows at some positions: one by one, or two and a count of the rest."""
     told = alike[:2] if crowd and len(alike) > TOLD_ONE_BY_ONE else alike
     lines = [_Line(int(rows["time"][each]), int(alike[0]), each) for each in told.tolist()]
@@ -129,7 +129,7 @@ def _lines(rows: Table, alike: Table, crowd: str | None) -> list[_Line]:
     return lines
 
 
-def _whole_step(rows: Table) -> list[_Line]:
+def _whole_step(rows: Array) -> list[_Line]:
     """Sum up what trickles in all through a step: its nights, and notes on some topics."""
     lines, mornings = [], _many_mornings(rows)
     if len(mornings):
@@ -142,13 +142,13 @@ def _whole_step(rows: Table) -> list[_Line]:
     return sorted(lines)
 
 
-def _many_mornings(rows: Table) -> Table:
+def _many_mornings(rows: Array) -> Array:
     """Return where a step's nights end, if they are too many to be told one by one."""
     mornings = (rows["kind"] == Kind.WOKE.value).nonzero()[0]
     return mornings if len(mornings) > TOLD_ONE_BY_ONE else mornings[:0]
 
 
-def _blocks(engine: Engine, rows: Table, backwards: bool = False) -> Iterator[list[_Line]]:
+def _blocks(engine: Engine, rows: Array, backwards: bool = False) -> Iterator[list[_Line]]:
     """Tell the other rows a block at a time. No block ends within a moment, so counts are whole."""
     times, starts = rows["time"], [0]
     while starts[-1] < len(rows):
@@ -166,7 +166,7 @@ def _blocks(engine: Engine, rows: Table, backwards: bool = False) -> Iterator[li
         )
 
 
-def _alike(rows: Table, positions: Table) -> list[Table]:
+def _alike(rows: Array, positions: Array) -> list[Array]:
     """Group the positions of rows that tell of the same thing at the same time."""
     kept_from_learning = (rows["kind"] == Kind.LEARNED) & (rows["d"] != 0)
     keys = np.array([rows["time"], rows["kind"], rows["detail"], kept_from_learning])

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from labile.narration.phrases import count
-from labile.narration.sentences import compared
-from labile_core.notes import Note, Topic
+from labile.narration.phrases import compared, count
 from labile_core.particles import retrieval
-from labile_core.particles.cloud import ParticleType
-from labile_core.particles.system import Learner
+from labile_core.particles.field import ParticleType
+from labile_core.particles.system import FieldContext
+from labile_core.text.events import Note, Topic
 from labile_core.units import say_ago
 
 MOST_TOLD = 3
@@ -74,30 +73,30 @@ SENTENCES: dict[Topic, Callable[[Note], str]] = {
 }
 
 
-def summary(learner: Learner) -> list[str]:
+def summary(context: FieldContext) -> list[str]:
     """Tell what matters in the field. Nothing keeps or reads these sentences."""
-    field, cloud = learner.field, learner.field.cloud
-    if not cloud:
+    field, particles = context.field, context.field.particles
+    if not particles:
         return ["The field is empty."]
-    found = retrieval.concepts(field, round(learner.p.concepts))
+    found = retrieval.concepts(field, round(context.p.concepts))
     lines = [
         f"Concept: {count(len(each.rows), 'particle')} around {say_point(each.centre)}, "
         f"worth {each.mean_value:+.2f}."
         for each in sorted(found, key=lambda each: -abs(each.mean_value))[:MOST_TOLD]
     ]
-    facts = np.flatnonzero(cloud.types == ParticleType.FACTUAL.value)
+    facts = np.flatnonzero(particles.types == ParticleType.FACTUAL.value)
     lines += [
-        f"Constraint: {say_point(cloud.points[row])} is held at {cloud.weights[row]:+.2f}."
+        f"Constraint: {say_point(particles.points[row])} is held at {particles.weights[row]:+.2f}."
         for row in facts[-4 * MOST_TOLD :]
     ]
     if (untold := len(facts) - 4 * MOST_TOLD) > 0:
         lines.append(f"Constraint: {untold:,} more.")
-    context = field.weights(cloud.types == ParticleType.WORKING.value)
-    if working := int((np.abs(context) > learner.p.faintest_weight).sum()):
+    context = field.weights(particles.types == ParticleType.WORKING.value)
+    if working := int((np.abs(context) > context.p.faintest_weight).sum()):
         lines.append(f"Context: {count(working, 'working particle')}, soon to fade.")
-    surprising = np.flatnonzero(cloud.surprises > learner.p.surprise_threshold)
+    surprising = np.flatnonzero(particles.surprises > context.p.surprise_threshold)
     return lines + [
-        f"Surprise: off by {cloud.surprises[row]:.2f} at {say_point(cloud.points[row])}, "
-        f"{say_ago(learner.now - cloud.times[row])}."
-        for row in surprising[np.argsort(-cloud.times[surprising], kind="stable")[:MOST_TOLD]]
+        f"Surprise: off by {particles.surprises[row]:.2f} at {say_point(particles.points[row])}, "
+        f"{say_ago(context.now - particles.times[row])}."
+        for row in surprising[np.argsort(-particles.times[surprising], kind="stable")[:MOST_TOLD]]
     ]

@@ -9,16 +9,16 @@ from labile.bundled import VERSION
 from labile.lab import protocol, scripts
 from labile.lab.spreadsheet import as_text, csv_text
 from labile.runs import changes
-from labile.runs.courses import Courses
-from labile.runs.played import Ends, shared
+from labile.runs.history import Ends, shared_steps
+from labile.runs.replay import ReplayCache
 from labile.runs.run import Run, joined
 from labile_core import parameters
-from labile_core.edges.states import State
+from labile_core.engine.limits import USUAL_LIMITS
+from labile_core.engine.program import Step
 from labile_core.errors import LabileError
-from labile_core.limits import USUAL_LIMITS
-from labile_core.steps.measuring import Measure
-from labile_core.steps.passing import Wait
-from labile_core.steps.program import Step
+from labile_core.rules.states import State
+from labile_core.steps.measurement import Measure
+from labile_core.steps.time import Wait
 from labile_core.units import HOUR
 
 COLUMNS = (
@@ -30,7 +30,7 @@ SUBJECTS = 12
 
 def as_protocol(run: Run, edge: Ends | None) -> str:
     """Write branches as groups, each of which ends with a test of one edge, if there is one."""
-    setup, courses = run.setup, Courses(run.setup, USUAL_LIMITS)
+    setup, courses = run.setup, ReplayCache(run.setup, USUAL_LIMITS)
     groups, ends = {}, {}
     for branch in run.branches:
         played = courses.of(replace(branch, record=None), run.view.context)
@@ -47,7 +47,7 @@ def as_protocol(run: Run, edge: Ends | None) -> str:
         if missing := max(ends.values()) - end:
             groups[name] = joined(groups[name], [Wait(missing)])
     first = next(iter(groups.values()))
-    common = min(shared(first, steps) for steps in groups.values())
+    common = min(shared_steps(first, steps) for steps in groups.values())
     document = {
         "title": setup.title,
         "subjects": SUBJECTS,

@@ -7,8 +7,8 @@ from labile.lab.protocol import Protocol
 from labile.lab.statistics import CAVEAT, mean_interval
 from labile.lab.verdicts import Verdict, probe_labels
 from labile_core import units
-from labile_core.steps.measuring import Inspect, Measure, Recall
-from labile_core.steps.passing import Wait
+from labile_core.steps.measurement import Inspect, Measure, Recall
+from labile_core.steps.time import Wait
 from labile_views import tables
 from labile_views.summaries import Summary
 

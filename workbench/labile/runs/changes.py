@@ -7,20 +7,20 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
+from labile_core.arrays import Array
 
 from labile import pacing
-from labile.narration.sentences import VISIBLE
-from labile.runs.course import ALWAYS_SAMPLED
-from labile.runs.played import Ends, Window
+from labile.narration.phrases import VISIBLE
+from labile.runs.history import Ends, Window
 from labile.runs.record import Record
 from labile.runs.recording import Recording
+from labile.runs.replay import ALWAYS_SAMPLED
 from labile.runs.run import Branch, Run, Steps
 from labile.runs.sampler import Pauses
-from labile_core.edges.states import State
-from labile_core.engine import Engine
+from labile_core.edges.events import Kind
+from labile_core.engine.engine import Engine
 from labile_core.errors import LabileError, LimitError
-from labile_core.events import Kind
-from labile_core.tissue import Table
+from labile_core.rules.states import State
 
 USUAL_SAMPLES = 200_000  # To keep within this, edges are sampled less often. None is left out.
 MOST_SAMPLES = 1_000_000  # About as many rows as a spreadsheet opens.
@@ -38,8 +38,8 @@ class _Survey(NamedTuple):
     """What a first playing of a branch has found. The masks have a place for each edge."""
 
     moments: int
-    acted_on: Table  # Made, opened, trained, extinguished or rewritten, or shown in the plot.
-    drifted: Table  # Otherwise changed, as by forgetting.
+    acted_on: Array  # Made, opened, trained, extinguished or rewritten, or shown in the plot.
+    drifted: Array  # Otherwise changed, as by forgetting.
 
 
 def tracks(run: Run) -> Iterator[Track]:
@@ -125,7 +125,7 @@ def _played(
     end = _play(origin, branch.steps, look)
     before, after = (each.read(context=context)[_FIELDS] for each in (origin, end))
     for edge in (survey.acted_on | survey.drifted).nonzero()[0].tolist():
-        pacing.breathe()
+        pacing.cancel_point()
         samples: list[Any]
         if survey.drifted[edge]:
             samples = [(0, *before[edge].item()), (end.now, *after[edge].item())]
@@ -153,7 +153,7 @@ def _recorded(branch: Branch, record: Record) -> Iterator[Track]:
     for window in record.windows:
         windows[window.edge].append(window)
     for row in _changed_in(record):
-        pacing.breathe()
+        pacing.cancel_point()
         edge = record.edges[row]
         ends = record.nodes[edge.cue].name, record.nodes[edge.outcome].name
         times, strength, response = recording.track(ends).T

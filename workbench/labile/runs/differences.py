@@ -4,13 +4,13 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
+from labile_core.arrays import Array
 
-from labile.narration.sentences import VISIBLE
-from labile.runs.played import Played, Snapshot, shared
-from labile_core.edges.states import State
-from labile_core.steps.passing import Wait
-from labile_core.steps.program import Step
-from labile_core.tissue import Table
+from labile.narration.phrases import VISIBLE
+from labile.runs.history import BranchHistory, Snapshot, shared_steps
+from labile_core.engine.program import Step
+from labile_core.rules.states import State
+from labile_core.steps.time import Wait
 from labile_core.units import say_clock
 
 MOST_ROWS = 6
@@ -23,9 +23,9 @@ class Difference(NamedTuple):
     there: str
 
 
-def in_steps(here: Played, there: Played, start: int) -> list[Difference]:
+def in_steps(here: BranchHistory, there: BranchHistory, start: int) -> list[Difference]:
     """List the steps that one branch lacks or has at another time. `start` sets the clock."""
-    same = shared(here.steps, there.steps)
+    same = shared_steps(here.steps, there.steps)
     own, others = _timed(here, same), _timed(there, same)
     times: dict[Step, tuple[list[int], list[int]]] = {}
     for side, timed in enumerate((own - others, others - own)):
@@ -41,7 +41,7 @@ def in_steps(here: Played, there: Played, start: int) -> list[Difference]:
     return rows + _the_rest(len(ordered), "steps")
 
 
-def _timed(played: Played, first: int) -> Counter[tuple[Step, int]]:
+def _timed(played: BranchHistory, first: int) -> Counter[tuple[Step, int]]:
     return Counter(
         (step, span.began)
         for step, span in zip(played.steps[first:], played.spans[first:], strict=True)
@@ -73,7 +73,7 @@ def in_edges(here: Snapshot, there: Snapshot) -> list[Difference]:
     return rows + _the_rest(len(differing), "edges")
 
 
-def _aligned(snapshot: Snapshot, keys: Table, either: Table) -> Table:
+def _aligned(snapshot: Snapshot, keys: Array, either: Array) -> Array:
     figures = np.full((len(either), 3), np.nan)
     columns = np.column_stack([snapshot.strength, snapshot.response, snapshot.state])
     figures[np.searchsorted(either, keys[~snapshot.absent])] = columns[~snapshot.absent]
@@ -87,7 +87,7 @@ def _say(strength: float, response: float, state: float) -> str:
     return f"{strength:.2f}{answers}" + f", {State(int(state))}" * bool(state != State.STABLE)
 
 
-def in_tests(here: Played, there: Played) -> list[Difference]:
+def in_tests(here: BranchHistory, there: BranchHistory) -> list[Difference]:
     """List the tests that both branches made, with different results."""
     own, others = here.tests(), there.tests()
     rows = [

@@ -7,7 +7,7 @@ and nodes and edges are numbered from 0 in the order of their rows.
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from labile.runs.played import Span, Window
+from labile.runs.history import Span, Window
 
 
 class NodeRow(NamedTuple):

@@ -6,22 +6,23 @@ from itertools import repeat, starmap
 
 import msgspec
 import numpy as np
+from labile_core.arrays import NONE
 
-from labile import fields, recollections, results
-from labile.enums import numbered
+from labile.api import field
 from labile.narration import log
-from labile.recollections import Memory
+from labile.results import edges, text
+from labile.results.enums import numbered
+from labile.results.text import Memory
 from labile.runs import record as rows
-from labile.runs.course import ALWAYS_SAMPLED, Course
-from labile.runs.played import Span, Window
+from labile.runs.history import Span, Window
 from labile.runs.record import Record
+from labile.runs.replay import ALWAYS_SAMPLED, Replay
 from labile.runs.run import Run, Steps, View
 from labile_core import revision
-from labile_core.engine import Engine
-from labile_core.memories.aids import Aids
-from labile_core.particles.system import Learner
-from labile_core.steps.conditioning import HOME
-from labile_core.tissue import NONE
+from labile_core.engine.engine import Engine
+from labile_core.engine.systems import UserCallbacks
+from labile_core.names import HOME_CONTEXT
+from labile_core.particles.system import FieldContext
 
 SURELY_SAMPLED = 60  # Edges in each branch.
 USUAL_SAMPLES = 150_000  # In a run. Further edges are sampled while there is room.
@@ -29,7 +30,7 @@ USUAL_SAMPLES = 150_000  # In a run. Further edges are sampled while there is ro
 
 def recorded(run: Run) -> Run:
     """Give every branch a record. One that another revision made is kept as it is."""
-    aids = replace(run.setup.aids or Aids(), asked=set())
+    aids = replace(run.setup.aids or UserCallbacks(), asked=set())
     origin = replace(run.setup, aids=aids).engine()
     room = USUAL_SAMPLES // len(run.branches)
     branches = tuple(
@@ -42,7 +43,7 @@ def recorded(run: Run) -> Run:
 
 
 def _record(origin: Engine, steps: Steps, view: View, room: int) -> Record:
-    course = Course(origin, view.context)
+    course = Replay(origin, view.context)
     course.become(steps)
     windows = course.windows_of(np.ones(len(course.end.edges), bool))
     sampled = _worth_sampling(course, view, windows, room)
@@ -53,8 +54,8 @@ def _record(origin: Engine, steps: Steps, view: View, room: int) -> Record:
         times, *figures = course.track(engine.ends(edge)).T
         columns = (each.tolist() for each in (times.astype(np.int64), *figures))
         samples += list(map(rows.Sample, repeat(edge), *columns))
-    opened = results.edges(engine, sorted({window.edge for window in windows}), HOME)
-    measured = (each for done in engine.history for each in results.measurements(engine, done))
+    opened = edges.edges(engine, sorted({window.edge for window in windows}), HOME_CONTEXT)
+    measured = (each for done in engine.history for each in edges.measurements(engine, done))
     return Record(
         revision=revision.REVISION,
         context=view.context,
@@ -72,12 +73,12 @@ def _record(origin: Engine, steps: Steps, view: View, room: int) -> Record:
         nights=list(starmap(Span, course.nights().tolist())),
         events=[rows.Event(each.time, each.style, each.text) for each in log.entries(engine)],
         measurements=[rows.MeasurementRow(*astuple(each)) for each in measured],
-        memories=list(map(_memory_row, recollections.memories(engine))),
+        memories=list(map(_memory_row, text.memories(engine))),
         particles=[
             rows.ParticleRow(
                 json.dumps(each.point), each.weight, numbered(each.type), each.surprise
             )
-            for each in fields.particles(Learner(engine).field)
+            for each in field.particles(FieldContext(engine).field)
         ],
     )
 
@@ -88,7 +89,7 @@ def _memory_row(memory: Memory) -> rows.MemoryRow:
     return rows.MemoryRow(details.pop("id"), details.pop("text"), json.dumps(details))
 
 
-def _worth_sampling(course: Course, view: View, windows: list[Window], room: int) -> list[int]:
+def _worth_sampling(course: Replay, view: View, windows: list[Window], room: int) -> list[int]:
     """Choose what the plot showed, and then the edges that opened, for `room` samples."""
     edges, selected = course.end.edges, course.row(view.edge) if view.edge else NONE
     chosen = list(range(min(ALWAYS_SAMPLED, len(edges))))

@@ -4,17 +4,17 @@ import json
 
 import msgspec
 import numpy as np
+from labile_core.arrays import NONE, Array
 
-from labile import enums
-from labile.fields import Particle
-from labile.recollections import Memory
+from labile.api.field import Particle
+from labile.results import enums
+from labile.results.text import Memory
 from labile.runs import record as rows
-from labile.runs.played import Ends, Moment, Played, Snapshot, Window
+from labile.runs.history import BranchHistory, Ends, Moment, Snapshot, Window
 from labile.runs.record import Record
 from labile.runs.run import Steps
-from labile_core.edges.states import State
 from labile_core.errors import LabileError
-from labile_core.tissue import NONE, Table
+from labile_core.rules.states import State
 
 
 def particles_in(record: Record) -> list[Particle]:
@@ -42,7 +42,7 @@ def memories_in(record: Record) -> list[Memory]:
         raise LabileError("Its record of text memories is damaged.") from None
 
 
-class Recording(Played):
+class Recording(BranchHistory):
     """A branch that is shown from its record. An edge without samples is known at both ends."""
 
     def __init__(self, steps: Steps, record: Record):
@@ -84,7 +84,7 @@ class Recording(Played):
                 time_left[window.edge] = (window.closed if labile else window.stable) - now
         return Snapshot(self._nodes, self._ends, strength, response, state, time_left, absent)
 
-    def track(self, edge: Ends) -> Table:
+    def track(self, edge: Ends) -> Array:
         if (row := self._row(edge)) in self._tracks:
             return self._tracks[row]
         if row == NONE:
@@ -97,7 +97,7 @@ class Recording(Played):
         row = self._row(edge)
         return [window for window in self.record.windows if window.edge == row]
 
-    def nights(self) -> Table:
+    def nights(self) -> Array:
         return np.array(self.record.nights, np.int64).reshape(-1, 2)
 
     def tests(self) -> dict[tuple[str, str, str], float]:
@@ -107,5 +107,5 @@ class Recording(Played):
         return self._rows.get((edge[0].casefold(), edge[1].casefold()), NONE)
 
 
-def _between(track: Table, time: int) -> list[float]:
+def _between(track: Array, time: int) -> list[float]:
     return [float(np.interp(time, track[:, 0], column)) for column in track.T]

@@ -7,19 +7,19 @@ from typing import Any
 
 from msgspec import UNSET, UnsetType
 
-from labile.runs.played import Ends, Moment
+from labile.runs.history import Ends, Moment
 from labile.runs.record import Record
 from labile_core import names
-from labile_core.engine import Engine
+from labile_core.engine.engine import Engine
+from labile_core.engine.limits import USUAL_LIMITS, Limits
+from labile_core.engine.program import Step
+from labile_core.engine.systems import UserCallbacks
 from labile_core.errors import LabileError, LimitError, unknown
-from labile_core.limits import USUAL_LIMITS, Limits
-from labile_core.memories.aids import Aids
+from labile_core.names import HOME_CONTEXT
 from labile_core.parameters import DEFAULTS, Value
 from labile_core.steps import MOST_LINES
-from labile_core.steps.building import Associate, Network, Stimulus
-from labile_core.steps.conditioning import HOME
+from labile_core.steps.graph import Associate, Network, Stimulus
 from labile_core.steps.interventions import Set
-from labile_core.steps.program import Step
 
 FIRST_BRANCH = "original"
 Steps = tuple[Step, ...]
@@ -34,7 +34,7 @@ class Setup:
     seed: int = 0
     start: str = "09:00"
     values: Mapping[str, Value] = field(default_factory=lambda: DEFAULTS)
-    aids: Aids | None = field(default=None, compare=False)
+    aids: UserCallbacks | None = field(default=None, compare=False)
 
     def engine(self, limits: Limits = USUAL_LIMITS) -> Engine:
         engine = Engine(self.seed, self.values, self.start, limits, self.aids)
@@ -71,7 +71,7 @@ class View:
     moment: Moment | None = None  # None at the branch's end.
     cue: str | None = None
     edge: Ends | None = None
-    context: str = HOME
+    context: str = HOME_CONTEXT
     preview: Preview | UnsetType = UNSET
 
 

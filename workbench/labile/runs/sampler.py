@@ -1,17 +1,20 @@
-"""Samples of a few edges through a run. Sampling only reads, so it cannot change the run."""
+"""Samples of a few edges through a run. Sampling only reads, so it cannot change the run.
+
+Pauses in a long step, at which its job can wait or stop. A pause never changes a result.
+"""
 
 import copy
 from collections.abc import Callable, Iterable
 
 import numpy as np
+from labile_core.arrays import Array
 
 from labile import pacing
-from labile_core import readout
-from labile_core.engine import Done, Engine
+from labile_core.engine import readout
+from labile_core.engine.engine import Engine, StepResult
+from labile_core.engine.program import Step
 from labile_core.steps.conditioning import Present, Train
-from labile_core.steps.passing import Wait
-from labile_core.steps.program import Step
-from labile_core.tissue import Table
+from labile_core.steps.time import Wait
 from labile_core.units import MINUTE, NEVER
 
 SAMPLES_PER_RUN = 400
@@ -26,20 +29,20 @@ class Pauses:
     def __init__(self, horizon: int = 0):
         self._horizon = horizon
 
-    def take(self, engine: Engine, step: Step, look: Callable[[Engine], object]) -> Done:
+    def take(self, engine: Engine, step: Step, look: Callable[[Engine], object]) -> StepResult:
         """Take a step, and look at the engine at each pause and at the end."""
         began = engine.now
 
-        def pause(engine: Engine, moments: Table) -> int:
+        def pause(engine: Engine, moments: Array) -> int:
             if not len(moments):
                 return NEVER
             if engine.now > began:
-                pacing.breathe()
+                pacing.cancel_point()
                 look(engine)
             return self._next(step, engine.now, moments)
 
         done = engine.apply(step, pause)
-        pacing.breathe()
+        pacing.cancel_point()
         look(engine)
         return done
 
@@ -47,7 +50,7 @@ class Pauses:
         self._horizon = max(self._horizon, end)
         return max(FINEST, self._horizon // SAMPLES_PER_RUN)
 
-    def _next(self, step: Step, now: int, moments: Table) -> int:
+    def _next(self, step: Step, now: int, moments: Array) -> int:
         pause = now + self.spacing(int(moments[-1]))
         if isinstance(step, Train | Present) and len(moments) <= MOST_JUMPS:
             # Just before a trial and just after it, so that its jump is drawn upright.
@@ -74,14 +77,14 @@ class Sampler:
         twin._pauses = copy.copy(self._pauses)
         return twin
 
-    def rows(self) -> Table:
+    def rows(self) -> Array:
         return self._rows[: self._count].copy()
 
-    def load(self, rows: Table) -> None:
+    def load(self, rows: Array) -> None:
         """Take over another sampler's rows."""
         self._rows, self._count = np.concatenate([rows, self._rows]), len(rows)
 
-    def track(self, edge: int) -> Table:
+    def track(self, edge: int) -> Array:
         """Return the time, the strength and the response, from when the edge was made."""
         column = _EDGES + int(np.searchsorted(self.edges, edge))
         track = self._rows[: self._count, [_TIME, column, column + len(self.edges)]]
@@ -91,7 +94,7 @@ class Sampler:
         """Drop the samples of the step at a place, and of all after it."""
         self._count = int(np.searchsorted(self._rows[: self._count, _STEP], place))
 
-    def take(self, engine: Engine, step: Step, place: int) -> Done:
+    def take(self, engine: Engine, step: Step, place: int) -> StepResult:
         self._place, self._step = place, step
         return self._pauses.take(engine, step, self.sample)
 
@@ -117,3 +120,13 @@ class Sampler:
         kept = rows[~np.append(alike & (rows[:-1, _SPARE] == 1), False)]
         self._rows[: len(kept)], self._count = kept, len(kept)
         self._thin_at = self._count + SAMPLES_PER_RUN
+
+
+MOMENTS_AT_ONCE = 50
+
+
+def pause_regularly(engine: Engine, moments: Array) -> int:
+    """Watch a step for `Engine.apply`, and return when to pause it next."""
+    pacing.cancel_point()
+    place = int(moments.searchsorted(engine.now, "right")) + MOMENTS_AT_ONCE
+    return int(moments[place]) if place < len(moments) else NEVER

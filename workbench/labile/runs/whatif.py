@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from labile.narration.log import gist
-from labile.runs.played import Played, Span
+from labile.runs.history import BranchHistory, Span
 from labile.runs.run import Steps, joined
-from labile_core.engine import Engine
+from labile_core.engine.engine import Engine
+from labile_core.engine.program import Program, Step
 from labile_core.errors import LabileError
 from labile_core.parameters import Value
 from labile_core.steps.interventions import Set
-from labile_core.steps.passing import Wait
-from labile_core.steps.program import Program, Step
+from labile_core.steps.time import Wait
 from labile_core.units import say_duration
 
 
@@ -27,7 +27,7 @@ class Rewritten(NamedTuple):
 class WhatIf:
     """Changes to the steps of `first`, by their places. Every other step keeps its time."""
 
-    first: Played
+    first: BranchHistory
     times: Mapping[int, int] = field(default_factory=dict)
     replacements: Mapping[int, Step] = field(default_factory=dict)
     dropped: frozenset[int] = frozenset()

@@ -10,19 +10,18 @@ from typing import NamedTuple
 
 import msgspec
 
-from labile.runs.course import Progress
-from labile.runs.courses import Courses, Saved
+from labile.runs.replay import ReplayCache, ReplayState, Saved
 from labile.runs.run import Bounds, Branch, Run, Steps, View
 from labile.storage import journal
 from labile.storage.checksums import DamagedError
 from labile.storage.databases import pragma
 from labile.storage.journal_rows import FAULTS, Rows, cause_of
 from labile.storage.plain import PlainBranch, PlainRun, restored
-from labile.storage.snapshots import Shelf
+from labile.storage.snapshots import SnapshotStore
 from labile_core import revision
+from labile_core.engine.program import Step
 from labile_core.errors import LabileError, quote
 from labile_core.steps import parse
-from labile_core.steps.program import Step
 
 _BROADCASTS_SINCE, _CHECKSUMS_SINCE = 2, 3  # Formats of the journal.
 ENDED = "The teacher has switched following off."
@@ -83,7 +82,7 @@ class Listener:
     """The teacher's `run` as last heard, and its `courses`, which begin from snapshots."""
 
     run: Run
-    courses: Courses
+    courses: ReplayCache
 
     def __init__(self, data: Path, link: object, bounds: Bounds):
         self.broadcast, self._data, self._bounds = broadcast_in(link), data, bounds
@@ -129,7 +128,9 @@ class Listener:
         else:
             run = restored(PlainRun(stamp.revision, setup, branches, view), self._bounds)
             if not same_run:
-                self.courses = Courses(run.setup, self._bounds.limits, self._saved(stamp.key, run))
+                self.courses = ReplayCache(
+                    run.setup, self._bounds.limits, self._saved(stamp.key, run)
+                )
                 self.resumed_at = None
             self.run = replace(run, setup=self.courses.setup)
         if branches is not None:
@@ -143,8 +144,8 @@ class Listener:
         return Branch(plain.name, tuple(steps), plain.parent)
 
     def _saved(self, key: str, run: Run) -> Saved:
-        def saved(steps: Steps, least: int) -> Progress | None:
-            shelf = Shelf(self._data, self.broadcast)
+        def saved(steps: Steps, least: int) -> ReplayState | None:
+            shelf = SnapshotStore(self._data, self.broadcast)
             progress = shelf.find(key, run.setup, self._bounds.limits, steps, least)
             if progress and self.resumed_at is None:
                 self.resumed_at = len(progress.steps)

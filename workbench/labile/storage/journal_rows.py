@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 from msgspec import json
 
-from labile.runs.played import shared
+from labile.runs.history import shared_steps
 from labile.runs.record import Record
 from labile.runs.run import Branch, Setup, View
 from labile.storage.checksums import DamagedError, checksum
@@ -105,7 +105,7 @@ class Rows:
 
     def write_branch(self, place: int, old: Branch | None, new: Branch | None) -> None:
         execute, at = self._database.execute, (self._key, place)
-        same = shared(old.steps, new.steps) if old and new else 0
+        same = shared_steps(old.steps, new.steps) if old and new else 0
         execute("DELETE FROM steps WHERE run = ? AND branch = ? AND place >= ?", (*at, same))
         if new is None:
             execute("DELETE FROM branches WHERE run = ? AND branch = ?", at)

@@ -12,15 +12,15 @@ from labile.runs.record import Record
 from labile.runs.recording import memories_in, particles_in
 from labile.runs.run import Bounds, Branch, Run, Setup, Steps, View, builds
 from labile_core import names, parameters, revision, units
-from labile_core.edges.states import State
+from labile_core.engine.program import Step
+from labile_core.engine.systems import UserCallbacks
 from labile_core.errors import LabileError, LimitError, quote
-from labile_core.memories.aids import Aids
-from labile_core.memories.encoding import MOST_DIMENSIONS
 from labile_core.networks import from_rows
 from labile_core.parameters import DEFAULTS, Value
+from labile_core.rules.states import State
 from labile_core.steps import parse
-from labile_core.steps.building import Network, Stimulus
-from labile_core.steps.program import Step
+from labile_core.steps.graph import Network, Stimulus
+from labile_core.text.encoding import MOST_DIMENSIONS
 
 
 class Graph(Struct):
@@ -134,7 +134,7 @@ def _setup(plain: PlainSetup, bounds: Bounds) -> Setup:
     )
 
 
-def _aids(packed: dict[str, bytes], abstracts: dict[str, str]) -> Aids | None:
+def _aids(packed: dict[str, bytes], abstracts: dict[str, str]) -> UserCallbacks | None:
     sizes = {len(vector) for vector in packed.values()}
     if len(sizes) > 1 or any(size % 4 or not 0 < size <= 4 * MOST_DIMENSIONS for size in sizes):
         raise LabileError("Its encoder's vectors are not all of one possible length.")
@@ -143,7 +143,7 @@ def _aids(packed: dict[str, bytes], abstracts: dict[str, str]) -> Aids | None:
         raise LabileError("Its encoder's vectors are not of unit length.")
     for text in filter(None, abstracts.values()):
         names.sentence(text, "An abstract")
-    return Aids(vectors=vectors, abstracts=abstracts) if vectors or abstracts else None
+    return UserCallbacks(vectors=vectors, abstracts=abstracts) if vectors or abstracts else None
 
 
 def _network(graph: Graph, bounds: Bounds) -> Network:

@@ -2,29 +2,43 @@
 
 A file is a checksum of the rest, the header's length, the header, and then the tables' bytes.
 It is never changed or replaced, since Windows cannot do either to a file that is mapped.
+
+A played branch as flat tables and plain data, and back. The steps themselves are left out.
 """
 
 import hashlib
 import math
 import platform
 import time
+from collections import Counter
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
+from labile_core.arrays import Array
 from msgspec import Raw, Struct, msgpack
 
 import labile_core
-from labile.runs.course import Progress
-from labile.runs.run import Setup, Steps
-from labile.storage import packing
+from labile.runs.history import Span
+from labile.runs.replay import ReplayState
+from labile.runs.run import Setup, Steps, joined
 from labile_core import revision
-from labile_core.limits import Limits
-from labile_core.steps.passing import Wait
-from labile_core.tissue import Table
+from labile_core.edges.storage import state
+from labile_core.edges.storage.records import BrainState
+from labile_core.engine.engine import Engine, StepResult
+from labile_core.engine.limits import Limits
+from labile_core.engine.operations import Op
+from labile_core.engine.program import Probe
+from labile_core.names import Names
+from labile_core.particles import system as particles
+from labile_core.steps.time import Wait
+from labile_core.text.events import Note
+from labile_core.text.store import TextState
+from labile_core.text.system import TextSystem
 
 FOLDER = "snapshots"
 KEPT = 3  # For each broadcast. After an undo, an earlier one may still fit.
@@ -43,7 +57,7 @@ class _Header(Struct):
     packed: Raw
 
 
-class Shelf:
+class SnapshotStore:
     """The snapshots of one broadcast."""
 
     def __init__(self, data: Path, broadcast: str):
@@ -53,9 +67,9 @@ class Shelf:
         """List the snapshots, the newest first."""
         return sorted(self._folder.glob(f"{self._stem}-*{_ENDING}"), reverse=True)
 
-    def put(self, key: str, progress: Progress) -> None:
+    def put(self, key: str, progress: ReplayState) -> None:
         """Write a snapshot whole, and remove the oldest. The checksum stands in for an fsync."""
-        packed, tables = packing.pack(progress)
+        packed, tables = pack(progress)
         last = progress.steps[-1] if progress.steps else None
         header = msgpack.encode(
             _Header(
@@ -64,7 +78,7 @@ class Shelf:
                 steps=[step.text() for step in progress.steps],
                 wait=last.span if isinstance(last, Wait) and not last.after else None,
                 shapes={name: [*table.shape, table.itemsize] for name, table in tables.items()},
-                packed=Raw(packing.encoded(packed)),
+                packed=Raw(encoded(packed)),
             )
         )
         self._folder.mkdir(mode=0o700, exist_ok=True)
@@ -89,7 +103,7 @@ class Shelf:
 
     def find(
         self, key: str, setup: Setup, limits: Limits, steps: Steps, least: int = 0
-    ) -> Progress | None:
+    ) -> ReplayState | None:
         """Load the newest snapshot that a branch has passed through, of `least` steps or more."""
         for path in self.paths():
             with suppress(OSError, ValueError, msgspec.DecodeError):
@@ -99,9 +113,9 @@ class Shelf:
                 ours = (header.build, header.run) == (_build(), _digest(key))
                 # Kernels check no bounds, so no byte is used until all are known to be right.
                 if ours and own is not None and len(own) >= least and _is_whole(mapped):
-                    packed = msgpack.decode(header.packed, type=packing.Packed)
+                    packed = msgpack.decode(header.packed, type=Packed)
                     tables = _tables(mapped, start, header.shapes)
-                    return packing.unpack(packed, tables, setup, limits, own)
+                    return unpack(packed, tables, setup, limits, own)
         return None
 
 
@@ -119,18 +133,18 @@ def _remove(paths: list[Path]) -> None:
             path.unlink()
 
 
-def _read_header(mapped: Table) -> tuple[_Header, int]:
+def _read_header(mapped: Array) -> tuple[_Header, int]:
     end = _HEADER + int.from_bytes(mapped[_CHECKSUM:_HEADER].tobytes())
     if end > len(mapped):
         raise ValueError
     return msgpack.decode(mapped[_HEADER:end].tobytes(), type=_Header), end
 
 
-def _is_whole(mapped: Table) -> bool:
+def _is_whole(mapped: Array) -> bool:
     return bool(hashlib.sha256(mapped[_CHECKSUM:]).digest() == mapped[:_CHECKSUM].tobytes())
 
 
-def _tables(mapped: Table, start: int, shapes: dict[str, list[int]]) -> packing.Tables:
+def _tables(mapped: Array, start: int, shapes: dict[str, list[int]]) -> Tables:
     tables = {}
     for name, shape in shapes.items():
         start += -start % _ALIGNED
@@ -164,3 +178,94 @@ def _code() -> str:
     for module in (each for folder in folders for each in sorted(folder.rglob("*.py"))):
         digest.update(module.read_bytes())
     return digest.hexdigest()
+
+
+Tables = dict[str, Array]
+_TISSUE = [name for name in BrainState._fields if name not in ("status_table", "p_table")]
+# The engine's optional systems by attribute, each with its ledger's type. One keeps its arrays in
+# `store.tables` and all else in `ledger`, and is made from those two, or empty from nothing.
+SYSTEMS: dict[str, tuple[Any, type]] = {
+    "memories": (TextSystem, TextState),
+    "particles": (particles.ParticleSystem, particles.ParticleState),
+}
+
+
+class Packed(Struct):
+    """All that is not in a table."""
+
+    status: bytes
+    counts: dict[Op, int]
+    nodes: list[str]
+    contexts: list[str]
+    marks: dict[str, tuple[str, int]]
+    history: list[tuple[int, int, int, int, tuple[Probe, ...]]]
+    notes: list[Note]
+    ledgers: dict[str, Raw]
+    spans: list[Span]
+    refusals: dict[int, str]
+    context: str
+    sampled: list[int]
+
+
+def encoded(value: object) -> bytes:
+    """MessagePack keeps every bit of a float, and NaN, which JSON does not."""
+    return msgpack.encode(value, enc_hook=np.generic.item)
+
+
+def pack(progress: ReplayState) -> tuple[Packed, Tables]:
+    engine = progress.end
+    tables = {name: getattr(engine.tissue, name) for name in _TISSUE}
+    systems = {name: each for name in SYSTEMS if (each := getattr(engine, name)) is not None}
+    for name, system in systems.items():
+        tables |= {f"{name}.{part}": table for part, table in system.store.tables.items()}
+    packed = Packed(
+        status=engine.tissue.status.tobytes(),
+        counts=dict(engine.counts),
+        nodes=list(engine.nodes),
+        contexts=list(engine.contexts),
+        marks=dict(engine.marks),
+        history=[(d.began, d.ended, d.rows.start, d.rows.stop, d.probes) for d in engine.history],
+        notes=engine.notes,
+        ledgers={name: Raw(encoded(each.ledger)) for name, each in systems.items()},
+        spans=progress.spans,
+        refusals=progress.refusals,
+        context=progress.context,
+        sampled=progress.sampled,
+    )
+    return packed, tables | {"samples": progress.samples}
+
+
+def unpack(
+    packed: Packed, tables: Tables, setup: Setup, limits: Limits, steps: Steps
+) -> ReplayState:
+    """Each table comes as bytes, with a row's on its last axis. The result has its own memory."""
+    engine = Engine(setup.seed, setup.values, setup.start, limits, setup.aids)
+    blank = engine.tissue
+    engine.tissue = blank._replace(
+        status_table=np.frombuffer(packed.status, state.STATUS),
+        **{name: _typed(tables[name], getattr(blank, name).dtype) for name in _TISSUE},
+    )
+    engine.counts, engine.marks = Counter(packed.counts), packed.marks
+    engine.nodes = Names(engine.nodes.kind, engine.nodes.limit, packed.nodes)
+    engine.contexts = Names(engine.contexts.kind, engine.contexts.limit, packed.contexts)
+    engine.notes = packed.notes
+    for name, ledger in packed.ledgers.items():
+        system, kind = SYSTEMS[name]
+        empty = system().store.tables
+        own = {part: _typed(tables[f"{name}.{part}"], empty[part].dtype) for part in empty}
+        setattr(engine, name, system(own, msgpack.decode(ledger, type=kind)))
+    taken = (step for place, step in enumerate(steps) if place not in packed.refusals)
+    history = zip(joined((), (*setup.steps, *taken)), packed.history, strict=True)
+    engine.history = [
+        StepResult(step, began, ended, range(start, stop), probes)
+        for step, (began, ended, start, stop, probes) in history
+    ]
+    samples = _typed(tables["samples"], np.dtype(float)).copy()
+    return ReplayState(
+        steps, engine.copy(), packed.spans, packed.refusals, packed.context, packed.sampled, samples
+    )
+
+
+def _typed(table: Array, row: np.dtype[np.generic]) -> Array:
+    """Give bytes this build's own type of row, so that no file decides how memory is laid out."""
+    return table.view(row).reshape(table.shape[:-1])

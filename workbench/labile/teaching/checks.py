@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from labile.teaching.lesson import Check
 from labile.teaching.readings import reading
 from labile_core import units
-from labile_core.edges.states import State
-from labile_core.engine import Done, Engine
+from labile_core.engine.engine import Engine, StepResult
 from labile_core.errors import LabileError, unknown
+from labile_core.rules.states import State
 from labile_core.steps import VERBS
 
 
@@ -32,12 +32,12 @@ def holds(check: Check, engine: Engine, given: int, began: int) -> bool:
     )
 
 
-def _matching(history: Sequence[Done], beginning: str) -> list[Done]:
+def _matching(history: Sequence[StepResult], beginning: str) -> list[StepResult]:
     words = beginning.casefold().split()
     return [each for each in history if each.step.text().casefold().split()[: len(words)] == words]
 
 
-def _in_time(check: Check, done: Done, history: list[Done]) -> bool:
+def _in_time(check: Check, done: StepResult, history: list[StepResult]) -> bool:
     """Tell whether a step came after another, and by the right delay."""
     if check.after is None:
         return True

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from labile.teaching.lesson import Dial, Lesson
 from labile_core import units
 from labile_core.errors import unknown
-from labile_core.steps.words import digits
+from labile_core.steps.parser import digits
 
 _DIAL = re.compile(r"\{(\w+)\}")
 

@@ -6,8 +6,8 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta, Struct
 
 from labile_core.errors import LabileError, unknown
+from labile_core.names import HOME_CONTEXT
 from labile_core.parameters import Value
-from labile_core.steps.conditioning import HOME
 
 Phase = Literal["predict", "do", "observe", "explain"]
 PHASES: tuple[Phase, ...] = ("predict", "do", "observe", "explain")
@@ -84,7 +84,7 @@ class Do(_Stage, tag="do", kw_only=True):
     continues: str | None = None
     beside: list[str] = []
     edge: str | None = None
-    context: str = HOME
+    context: str = HOME_CONTEXT
     play: bool = False
     meter: bool = False
 

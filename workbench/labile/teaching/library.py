@@ -14,7 +14,7 @@ from labile.teaching import checks, readings
 from labile.teaching.dials import filled
 from labile.teaching.lesson import PHASES, Do, Lesson, Mystery, Observe, Predict, Stage, Term
 from labile_core import parameters, units
-from labile_core.engine import Engine
+from labile_core.engine.engine import Engine
 from labile_core.errors import LabileError, unknown
 from labile_core.steps import parse
 

@@ -12,10 +12,10 @@ from statistics import NormalDist
 from labile import files
 from labile.teaching.lesson import Mystery
 from labile.teaching.progress import comparable
-from labile_core.engine import Engine
+from labile_core.edges.events import Kind
+from labile_core.engine.engine import Engine
+from labile_core.engine.limits import Limits
 from labile_core.errors import LabileError
-from labile_core.events import Kind
-from labile_core.limits import Limits
 
 SECRET_FILE = "mystery.secret"
 _LIMITS = Limits(years=5, trials=2000)

@@ -7,11 +7,11 @@ import networkx as nx
 
 from labile.teaching import text_readings
 from labile.teaching.lesson import FlawError
-from labile_core.engine import Engine
+from labile_core.engine.engine import Engine
 from labile_core.errors import LabileError, quote, unknown
 from labile_core.steps import parse
-from labile_core.steps.asking import Ask
-from labile_core.steps.measuring import Measure, Recall
+from labile_core.steps.measurement import Measure, Recall
+from labile_core.steps.text import Ask
 
 _OF_A_LIST = ("correct", "intrusions", "savings")
 _OF_AN_EDGE = ("strength", "response", "state")

@@ -22,7 +22,7 @@ from labile.teaching.lesson import (
 from labile.teaching.progress import Progress
 from labile.teaching.sitting import Sitting
 from labile_core import units
-from labile_core.engine import Engine
+from labile_core.engine.engine import Engine
 from labile_core.errors import LabileError, unknown
 
 

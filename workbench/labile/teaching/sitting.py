@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from labile.runs.played import shared
+from labile.runs.history import shared_steps
 from labile.runs.run import Branch, Run, Setup, Steps, View, joined
 from labile.teaching import answers, checks, labs, mystery, readings, versions
 from labile.teaching.dials import filled
@@ -20,13 +20,13 @@ from labile.teaching.lesson import (
 )
 from labile.teaching.progress import Progress, Work
 from labile_core import parameters, units
-from labile_core.engine import Engine
+from labile_core.engine.engine import Engine
+from labile_core.engine.limits import Limits
+from labile_core.engine.program import Program, Step
 from labile_core.errors import LabileError
-from labile_core.limits import Limits
 from labile_core.steps import parse
-from labile_core.steps.passing import Wait
-from labile_core.steps.program import Program, Step
-from labile_core.steps.words import digits
+from labile_core.steps.parser import digits
+from labile_core.steps.time import Wait
 
 LIMITS = Limits(years=5, nodes=2000, associations=5000, trials=20_000)
 MOST_UNDONE = 200
@@ -49,7 +49,7 @@ def _parsed(lines: list[str]) -> Steps:
 
 def _begins_with(steps: Steps, given: Steps) -> bool:
     """Tell whether steps go on from others, whose last may have been made longer."""
-    same = shared(given, steps)
+    same = shared_steps(given, steps)
     if same == len(given) - 1 < len(steps):
         return given[same].joined_with(steps[same]) is not None
     return same == len(given)
@@ -165,7 +165,7 @@ class Sitting:
         if not self.fits(stage):
             work.earlier = []
         if undoable:
-            same = shared(before, steps)
+            same = shared_steps(before, steps)
             work.earlier.append((same, [step.text() for step in before[same:]]))
             del work.earlier[:-MOST_UNDONE]
         work.steps, self._playable[stage.id] = [step.text() for step in steps], True
@@ -188,7 +188,7 @@ class Sitting:
         if not self.fits(stage):
             return self.work(stage).steps or []
         given, steps = self._steps(stage, afresh=True), self._steps(stage)
-        return list(map(_readable, steps[shared(given, steps) :]))
+        return list(map(_readable, steps[shared_steps(given, steps) :]))
 
     def verdicts(self, stage: Do, engine: Engine | None = None) -> list[bool]:
         """Judge each check, on the stage's brain at its end."""

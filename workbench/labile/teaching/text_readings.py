@@ -7,15 +7,16 @@ test "a query" expect "…"    whether the best result says that
 
 from collections.abc import Callable
 
-from labile import enums, recollections
-from labile_core.engine import Engine
+from labile.results import enums
+from labile.results import text as recollections
+from labile_core.engine.engine import Engine
 from labile_core.errors import LabileError, quote, unknown
-from labile_core.memories import contradiction, recalling
-from labile_core.memories.system import mind_of
 from labile_core.steps import parse
-from labile_core.steps.asking import Ask, says
-from labile_core.steps.telling import Remember
-from labile_core.steps.words import Words
+from labile_core.steps.parser import Words
+from labile_core.steps.text import Ask, Remember, says
+from labile_core.text import recall
+from labile_core.text.language import contradiction
+from labile_core.text.system import text_context
 
 ALL = "memories"
 COUNTS = ("count", "versions", "rivals")
@@ -41,7 +42,7 @@ def reading(engine: Engine, text: str, measure: str) -> float:
     """Take a reading, which changes nothing. A memory that does not exist reads 0."""
     if test := _test(text):
         assert test.expected
-        ranking = recalling.rank(mind_of(engine), test.query)
+        ranking = recall.rank(text_context(engine), test.query)
         return float(
             says(ranking, test.expected) if measure == "correct" else ranking.confidence or 0
         )

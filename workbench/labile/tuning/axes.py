@@ -12,10 +12,10 @@ import numpy as np
 from labile.lab import scripts
 from labile.lab.protocol import Protocol
 from labile_core import parameters, units
-from labile_core.declaring import Choice
 from labile_core.errors import LabileError, LimitError, quote, unknown
 from labile_core.parameters import DECLARED, Value
-from labile_core.steps.words import digits
+from labile_core.parameters.types import Choice
+from labile_core.steps.parser import digits
 from labile_core.units import DAY, HOUR, MINUTE, SECOND
 
 USUAL_COUNT = 25

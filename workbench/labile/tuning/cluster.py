@@ -108,7 +108,7 @@ class _Watch:
 
     def wait(self) -> None:
         """Wait a moment, and raise if the cluster has failed."""
-        pacing.breathe()
+        pacing.cancel_point()
         time.sleep(_POLL_S)
         if (now := time.monotonic()) < self._due:
             return

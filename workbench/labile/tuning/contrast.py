@@ -7,8 +7,8 @@ from labile.lab.protocol import Protocol
 from labile.lab.verdicts import labelled
 from labile.tuning import settings
 from labile.tuning.settings import Array, Setting
+from labile_core.engine.program import Probe
 from labile_core.errors import LabileError, unknown
-from labile_core.steps.program import Probe
 
 
 class Side(NamedTuple):

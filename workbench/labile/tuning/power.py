@@ -13,7 +13,7 @@ from labile.lab.protocol import Protocol
 from labile.tuning.contrast import Contrast
 from labile.tuning.sweeps import USUAL_ALLOWANCE, Allowance
 from labile_core import units
-from labile_core.cohort import SPECIES
+from labile_core.engine.cohort import SPECIES
 from labile_core.errors import LabileError, LimitError
 
 POPULATION = 20_000
@@ -56,7 +56,7 @@ def needed(
 
     @cache
     def power(size: int) -> float:
-        pacing.breathe()
+        pacing.cancel_point()
         # Study k takes the first of its own subjects, so power rises smoothly with size.
         draws = np.random.default_rng(protocol.seed).integers(POPULATION, size=(size, 2, STUDIES))
         # Two subjects at the ceiling have no spread, of which `ttest_ind` would warn.

@@ -13,10 +13,10 @@ from labile.tuning.settings import Array, Setting
 from labile.tuning.sweeps import USUAL_ALLOWANCE, Allowance
 from labile.tuning.workers import Workers
 from labile_core import parameters, units
-from labile_core.declaring import Quantity
+from labile_core.engine.operations import Op
 from labile_core.errors import LabileError, LimitError
-from labile_core.operations import Op
 from labile_core.parameters import DECLARED, DEFAULTS, OF_EDGES
+from labile_core.parameters.types import Quantity
 
 USUAL_SPREAD = 0.3
 USUAL_SAMPLES = 512

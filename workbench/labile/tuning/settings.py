@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from labile import pacing
 from labile.lab import scripts
 from labile.lab.protocol import Protocol, planned
-from labile_core import cohort, parameters, units
-from labile_core.cohort import Plan
+from labile_core import parameters, units
+from labile_core.engine import cohort
+from labile_core.engine.cohort import Plan
+from labile_core.engine.program import Probe
 from labile_core.errors import LabileError
-from labile_core.steps.program import Probe
 
 Setting = Mapping[str, parameters.Value]  # Checked values, by name. The rest are the protocol's.
 Array = NDArray[np.float64]
@@ -63,7 +64,7 @@ def batches(
         try:
             # Settings that differ only in what other groups use need running only once.
             values, twins = _distinct(table[places])
-            rows = runner.run(plan, subjects, values, lambda _: pacing.breathe())[twins]
+            rows = runner.run(plan, subjects, values, lambda _: pacing.cancel_point())[twins]
             yield Batch(places, plan, rows["response"], rows["probe"][0])
         except LabileError as error:
             if len(places) == 1:

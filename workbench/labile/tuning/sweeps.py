@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy  # It loads each of its parts at first use.
+from labile_core.arrays import Array
 
 from labile.lab.experiment import USUAL_BUDGET
 from labile.lab.protocol import Protocol, planned
@@ -20,9 +21,8 @@ from labile.tuning.contrast import Contrast, Side
 from labile.tuning.settings import Array, Setting
 from labile.tuning.workers import Workers
 from labile_core import revision
+from labile_core.engine.limits import USUAL_LIMITS
 from labile_core.errors import LabileError, LimitError, quote
-from labile_core.limits import USUAL_LIMITS
-from labile_core.tissue import Table
 
 SMALLEST_EFFECT = 0.05
 _EFFORT_PER_PIECE = 400_000
@@ -93,7 +93,7 @@ class Grid:
         """How many of those that are done could not be run."""
         return self.cells_done - int(np.isfinite(self._figures[..., 0]).all(axis=1).sum())
 
-    def is_done(self) -> Table:
+    def is_done(self) -> Array:
         """Tell for each cell whether it has been run."""
         done = np.zeros(self.cells, bool)
         for piece in tuple(self.done):
@@ -201,7 +201,7 @@ class Grid:
         return max(efforts)
 
 
-def _piece(protocol: Protocol, along: tuple[Axis, ...], cells: Table) -> Piece:
+def _piece(protocol: Protocol, along: tuple[Axis, ...], cells: Array) -> Piece:
     places = np.column_stack(np.unravel_index(cells, [len(a.values) for a in along]))
     at = [{a.name: a.values[n] for a, n in zip(along, row, strict=True)} for row in places.tolist()]
     found = [

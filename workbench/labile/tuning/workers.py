@@ -44,7 +44,7 @@ def _in_threads(threads: int, jobs: Mapping[K, Callable[[], T]]) -> Iterator[tup
     running: dict[futures.Future[T], K] = {}
     with futures.ThreadPoolExecutor(threads, "labile-tune") as pool:
         while True:
-            pacing.breathe()
+            pacing.cancel_point()
             for key, job in islice(waiting, threads - len(running)):
                 running[pool.submit(job)] = key
             if not running:

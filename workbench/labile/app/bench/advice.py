@@ -1,17 +1,17 @@
 """What the bench tells a newcomer: where the reminders have landed, and what to try next."""
 
+from labile_core.arrays import NONE, Array, Row
+
 from labile.app.bench import frames, seeking
 from labile.app.bench.session import MOST_COMPARED, Session
-from labile.narration.phrases import count
-from labile.narration.sentences import VISIBLE, compared
+from labile.narration.phrases import VISIBLE, compared, count
 from labile.runs.recording import Recording
 from labile.runs.run import Run, Setup
 from labile.scenarios import Scenario
 from labile_core import revision
-from labile_core.edges.states import Opening, State
-from labile_core.events import Kind
+from labile_core.edges.events import Kind
+from labile_core.rules.states import Opening, State
 from labile_core.steps.conditioning import Present
-from labile_core.tissue import NONE, Row, Table
 from labile_core.units import say_duration
 from labile_views.figures import shortened
 
@@ -32,7 +32,7 @@ def landing(session: Session, reading: Row) -> tuple[int, float]:
     return 0, reading.mismatch / max(reading.mismatch_needed, 1e-9)
 
 
-def forecast(session: Session, rehearsal: Table) -> str:
+def forecast(session: Session, rehearsal: Array) -> str:
     """Say what one more reminder would do to the selected edge."""
     start = f"A reminder of {shortened(session.cue_name, LONGEST_CUE)} now would"
     rows = rehearsal[rehearsal["subject"] == session.selected]

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from labile_core.arrays import Array
 
 from labile.app.bench.session import Session
-from labile.runs.played import Snapshot
-from labile_core.edges.states import State
-from labile_core.tissue import Table
+from labile.runs.history import Snapshot
+from labile_core.rules.states import State
 from labile_views import geometry, layouts
 
 WHOLE_UP_TO_NODES, WHOLE_UP_TO_EDGES = 499, 2500
@@ -19,10 +19,10 @@ class Chart(NamedTuple):
     """The rows of the nodes and edges to draw. `ends` count among those nodes."""
 
     names: list[str]
-    nodes: Table
-    edges: Table
-    ends: Table
-    positions: Table
+    nodes: Array
+    edges: Array
+    ends: Array
+    positions: Array
     nearby: bool
 
     def same_as(self, other: "Chart | None") -> bool:

@@ -9,13 +9,14 @@ from labile.app.bench.player import SPEEDS, USUAL_SPEED
 from labile.app.bench.session import Session
 from labile.app.kept import Kept
 from labile.scenarios import scenarios
-from labile_core import drugs, names
+from labile_core import names
 from labile_core.names import Names
-from labile_core.steps.building import Associate, Stimulus
+from labile_core.rules import drugs
 from labile_core.steps.conditioning import Present, Train
+from labile_core.steps.graph import Associate, Stimulus
 from labile_core.steps.interventions import Give, Modify
-from labile_core.steps.measuring import Measure
-from labile_core.steps.passing import Sleep
+from labile_core.steps.measurement import Measure
+from labile_core.steps.time import Sleep
 from labile_core.units import DAY, HOUR, MINUTE
 from labile_views.graph import ROOMY_UP_TO
 from labile_views.live import WIDE

@@ -7,7 +7,7 @@ from labile.app.bench.keeper import Home
 from labile.app.bench.opening import Opening
 from labile.app.bench.session import Session
 from labile.app.bench.sharing import Sharing
-from labile.runs.courses import Courses
+from labile.runs.replay import ReplayCache
 from labile.runs.run import Run
 from labile_core.errors import LabileError
 from labile_views.widgets import snug_row
@@ -21,7 +21,7 @@ class Filing:
         document: Any,
         session: Session,
         turn: Callable[..., None],
-        on_open: Callable[[Run, Courses], None],
+        on_open: Callable[[Run, ReplayCache], None],
     ):
         self._session = session
         self.sharing = Sharing(session, turn)
@@ -38,7 +38,7 @@ class Filing:
     def show(self) -> None:
         self.sharing.show()
 
-    def begin(self, run: Run, courses: Courses) -> None:
+    def begin(self, run: Run, courses: ReplayCache) -> None:
         try:
             self._session.begin(run, Home(), courses)
         except LabileError:  # The journal is full. The file can still be looked at.

@@ -1,15 +1,16 @@
 """From a session to the plain data that the views draw."""
 
+from labile_core.arrays import Array, Row
+
 from labile.app.bench.session import Session
 from labile.narration.log import Entry, last_event_entries, step_entry
 from labile.runs.record import Event
-from labile_core.drugs import DRUGS
-from labile_core.edges.states import Opening, State
-from labile_core.engine import Engine
-from labile_core.events import Kind
+from labile_core.edges.events import Kind
+from labile_core.engine.engine import Engine
+from labile_core.rules.drugs import DRUGS
+from labile_core.rules.states import Opening, State
 from labile_core.sleep.cycles import Stage
-from labile_core.steps.passing import Wait
-from labile_core.tissue import Row, Table
+from labile_core.steps.time import Wait
 from labile_core.units import say_duration
 from labile_views.inspector import Window
 
@@ -31,7 +32,7 @@ def acting_drugs(engine: Engine) -> list[str]:
     return [f"{DRUGS[drug].name} · {say_duration(end - engine.now)}" for drug, end in ends.items()]
 
 
-def opened_edges(rows: Table) -> list[int]:
+def opened_edges(rows: Array) -> list[int]:
     opened = (rows["kind"] == Kind.ATTEMPT) & (rows["detail"] == Opening.LABILIZED)
     return [int(edge) for edge in rows["subject"][opened]]
 

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from labile.app.bench.keeper import Home, Keeper, State
 from labile.app.bench.session import BOUNDS
-from labile.runs.played import shared
+from labile.runs.history import shared_steps
 from labile.runs.run import Branch, Run, Steps, View
 from labile_core.errors import LabileError
 from labile_core.steps import parse
@@ -77,7 +77,7 @@ def _plain(states: list[State], summed: Callable[[Steps], int], keeper: Keeper) 
             like = _most_alike(branch, bases)
             if like is None:  # A deleted record is too large to keep.
                 return found
-            same = shared(branch.steps, bases[like].steps)
+            same = shared_steps(branch.steps, bases[like].steps)
             if (written := written + len(branch.steps) - same) > MOST_WRITTEN:
                 return found
             rest, recorded = [step.text() for step in branch.steps[same:]], bool(branch.record)

@@ -12,7 +12,7 @@ from labile.app.background import SupersededError, Worker
 from labile.app.bench.session import BOUNDS, prepared
 from labile.importing.graphs import Choice, GraphFile
 from labile.narration.phrases import count
-from labile.runs.courses import Courses
+from labile.runs.replay import ReplayCache
 from labile.runs.run import Run, Setup
 from labile.storage import file
 from labile_core import names
@@ -42,7 +42,7 @@ class Opening:
     """Files are read in a thread, and the tab's run changes only once one has been read whole."""
 
     def __init__(
-        self, document: Any, pause: Callable[[], None], begin: Callable[[Run, Courses], None]
+        self, document: Any, pause: Callable[[], None], begin: Callable[[Run, ReplayCache], None]
     ):
         self._pause, self._begin, self._worker = pause, begin, Worker(document)
         self._door = Door(dialog="open", **UNSEEN)

@@ -1,13 +1,13 @@
 """From a session to the plot of strengths: which lines it has, and what is marked on it."""
 
 import numpy as np
+from labile_core.arrays import Array
 
 from labile.app.bench.session import MOST_COMPARED, Session
 from labile.narration.log import gist
 from labile.narration.phrases import count
-from labile.runs.course import ALWAYS_SAMPLED, Course
-from labile_core.edges.states import State
-from labile_core.tissue import Table
+from labile.runs.replay import ALWAYS_SAMPLED, Replay
+from labile_core.rules.states import State
 from labile_core.units import HOUR
 from labile_views.trajectory import HUES, MOST_LINES, Future, TrajectoryFrame
 
@@ -22,7 +22,7 @@ def trajectory(session: Session) -> TrajectoryFrame:
     def hours(time: float) -> float:
         return (time + session.start) / HOUR
 
-    def in_hours(track: Table) -> Table:
+    def in_hours(track: Array) -> Array:
         return np.column_stack([(track[:, 0] + session.start) / HOUR, track[:, 1:]])
 
     rows, others, opened = _plotted(session), [], []
@@ -36,7 +36,7 @@ def trajectory(session: Session) -> TrajectoryFrame:
         windows.append((hours(began), hours(closed), State.LABILE))
         windows.append((hours(closed), hours(stable), State.RECONSOLIDATING))
     rows = rows[:1] if others else rows
-    if isinstance(played, Course):
+    if isinstance(played, Replay):
         played.follow(rows, session.context)
     edges, nights = [snapshot.names(row) for row in rows], played.nights()
     actions = played.actions()
@@ -75,12 +75,12 @@ def _plotted(session: Session) -> list[int]:
     return list(dict.fromkeys([session.selected, *siblings, *rest]))[:MOST_LINES]
 
 
-def _side_by_side(tracks: list[Table], end: int) -> Table:
+def _side_by_side(tracks: list[Array], end: int) -> Array:
     """Make one table of the time, the first edge's response, and each edge's strength."""
     times = max((track[:, 0] for track in tracks), key=len, default=np.array([end], float))
     times = times if times[0] == 0 else np.append(0, times)
 
-    def column(track: Table, place: int) -> Table:
+    def column(track: Array, place: int) -> Array:
         earlier = len(times) - len(track)
         if np.array_equal(times[earlier:], track[:, 0]):
             return np.append(np.full(earlier, np.nan), track[:, place])

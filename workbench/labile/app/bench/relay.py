@@ -16,15 +16,15 @@ from labile.app.bench.session import BOUNDS, Session
 from labile.app.systems import heat, listing
 from labile.narration import particles
 from labile.narration.phrases import count
-from labile.runs.played import Played
+from labile.runs.history import BranchHistory
 from labile.runs.run import Preview, Run, joined
 from labile.storage.broadcasts import EndedError, Listener
-from labile_core.engine import Engine
+from labile_core.engine.engine import Engine
 from labile_core.errors import LabileError
-from labile_core.notes import Topic
 from labile_core.steps import parse
 from labile_core.steps.conditioning import Present, Train
-from labile_core.steps.passing import Wait
+from labile_core.steps.time import Wait
+from labile_core.text.events import Topic
 from labile_views.field import FieldFrame
 
 _TALK = (Topic.STORED, Topic.BLENDED, Topic.EXTENDED, Topic.REPEATED, Topic.RECALLED)
@@ -125,7 +125,7 @@ def _is_at_the_field(engine: Engine) -> bool:
     return latest in particles.SENTENCES
 
 
-def _last_cued(played: Played, places: range) -> Present | Train | None:
+def _last_cued(played: BranchHistory, places: range) -> Present | Train | None:
     taken = (played.steps[place] for place in reversed(places) if place not in played.refusals)
     return next((step for step in taken if isinstance(step, Present | Train)), None)
 

@@ -11,9 +11,9 @@ from labile.app.bench.player import USUAL_SPEED, Player, frame_span
 from labile.app.bench.scene import Composer, Mood, Scene
 from labile.app.bench.session import Session
 from labile.app.turns import Turn, Turns
+from labile_core.engine.program import Step
 from labile_core.errors import LabileError
 from labile_core.steps.conditioning import Present, Train
-from labile_core.steps.program import Step
 from labile_core.units import HOUR
 from labile_views.browser import PageState
 from labile_views.live import UNSEEN, WIDE

@@ -4,15 +4,15 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
+from labile_core.arrays import Array, Row
 
 from labile.app.bench import advice, frames, plotting
 from labile.app.bench.atlas import Atlas, Chart
 from labile.app.bench.session import Session
 from labile.narration.edge import explain
-from labile_core.edges.states import State
+from labile_core.rules.states import State
 from labile_core.steps.conditioning import Present, Train
-from labile_core.steps.passing import Wait
-from labile_core.tissue import Row, Table
+from labile_core.steps.time import Wait
 from labile_views import inspector, tables
 from labile_views.graph import GraphFrame
 from labile_views.trajectory import TrajectoryFrame
@@ -36,7 +36,7 @@ class Mood:
 class Scene:
     chart: Chart
     graph: GraphFrame
-    activation: Table | None
+    activation: Array | None
     trajectory: TrajectoryFrame
     clock: str
     markup: dict[str, str]  # By region. One that has not changed may be left out.
@@ -91,7 +91,7 @@ class Composer:
             markup=markup,
         )
 
-    def _inspect(self, session: Session, reading: Row, rehearsal: Table | None) -> str:
+    def _inspect(self, session: Session, reading: Row, rehearsal: Array | None) -> str:
         snapshot, edge = session.snapshot, session.selected
         if edge is None:
             return inspector.heading("No edge yet", "", 0, {})
@@ -140,7 +140,7 @@ def _state(session: Session, edge: int) -> str:
 
 
 def _graph_frame(session: Session, chart: Chart, marked: list[int]) -> GraphFrame:
-    def place(rows: Table, row: int | None) -> int | None:
+    def place(rows: Array, row: int | None) -> int | None:
         return None if row is None or row not in rows else int(np.searchsorted(rows, row))
 
     snapshot, edges = session.snapshot, chart.edges
@@ -155,7 +155,7 @@ def _graph_frame(session: Session, chart: Chart, marked: list[int]) -> GraphFram
     )
 
 
-def _activation(session: Session, step: Present | Train, chart: Chart) -> Table:
+def _activation(session: Session, step: Present | Train, chart: Chart) -> Array:
     engine, intensity = session.engine, step.intensity if isinstance(step, Present) else 1
     return engine.activation(engine.nodes.row(step.cues[0]), intensity, step.context)[chart.nodes]
 

@@ -4,8 +4,8 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from labile.runs.course import Course, Progress
-from labile.storage.snapshots import Shelf
+from labile.runs.replay import Replay, ReplayState
+from labile.storage.snapshots import SnapshotStore
 
 LEAST_GAP_S = 1.0
 GAP_IN_COSTS = 20  # A large brain gets fewer, so that they take a twentieth of the time at most.
@@ -17,14 +17,14 @@ class Scribe:
     """The gap is on the wall, so a step that is slow to replay gets a snapshot as it ends."""
 
     def __init__(self, data: Path, broadcast: str):
-        self.broadcast, self._shelf = broadcast, Shelf(data, broadcast)
+        self.broadcast, self._shelf = broadcast, SnapshotStore(data, broadcast)
         self.taken, self.steps = 0, 0  # How many snapshots, and how many steps the last one has.
         self.problem = ""
         self._last: object = None
         self._due = 0.0
         self._writing: Future[None] | None = None
 
-    def offer(self, key: str, course: Course) -> None:
+    def offer(self, key: str, course: Replay) -> None:
         """Take a snapshot of a run's branch, if it has changed and one is due."""
         began, busy = time.monotonic(), self._writing and not self._writing.done()
         if not busy and began >= self._due and (key, course.steps) != self._last:
@@ -39,7 +39,7 @@ class Scribe:
     def clear(self) -> None:
         WRITER.submit(self._shelf.clear)
 
-    def _write(self, key: str, progress: Progress, began: float) -> None:
+    def _write(self, key: str, progress: ReplayState, began: float) -> None:
         try:
             self._shelf.put(key, progress)
             self.problem = ""

@@ -1,9 +1,9 @@
 """Moving through a branch: by a drag, a step at a time, or to the next event."""
 
 from labile.app.bench.session import Session
-from labile.runs.played import Moment, Played
+from labile.runs.history import BranchHistory, Moment
 from labile_core.errors import LabileError
-from labile_core.steps.passing import Wait
+from labile_core.steps.time import Wait
 from labile_core.units import DAY, HOUR, MINUTE, NEVER, SECOND
 
 _ROUND_TIMES = (DAY, 6 * HOUR, HOUR, 30 * MINUTE, 10 * MINUTE, 5 * MINUTE, MINUTE)
@@ -21,7 +21,7 @@ def dragged(session: Session, clock: float, slack: float) -> Moment:
     return played.moment_at(round(clock / size) * size - session.start)
 
 
-def neighbour(played: Played, moment: Moment, forward: bool) -> Moment:
+def neighbour(played: BranchHistory, moment: Moment, forward: bool) -> Moment:
     """Return the next moment, or the last one, that is just before or just after a step."""
     places = {0, len(played.steps), *(n + side for n in played.actions() for side in (0, 1))}
     stops = map(played.before, places)
@@ -30,7 +30,7 @@ def neighbour(played: Played, moment: Moment, forward: bool) -> Moment:
     return max((stop for stop in stops if stop < moment), default=Moment(0, 0))
 
 
-def keyed(played: Played, moment: Moment, key: str) -> Moment:
+def keyed(played: BranchHistory, moment: Moment, key: str) -> Moment:
     """Return where "start", "back", "forward" or "end" leads."""
     if key in ("back", "forward"):
         return neighbour(played, moment, key == "forward")

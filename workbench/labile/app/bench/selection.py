@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labile.runs.played import Snapshot
+from labile.runs.history import Snapshot
 from labile.runs.run import View
 
 _EASILY_SEEN = 10  # So many edges from one cue.

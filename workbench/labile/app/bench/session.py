@@ -4,28 +4,28 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from labile_core.arrays import Array
+
 from labile.app.bench import selection
 from labile.app.bench.keeper import Home, Keeper
 from labile.narration.log import gist
-from labile.runs.course import Course
-from labile.runs.courses import Courses
-from labile.runs.pausing import now_and_then
-from labile.runs.played import Ends, Moment, Played, shared
+from labile.runs.history import BranchHistory, Ends, Moment, shared_steps
 from labile.runs.record import Record
+from labile.runs.replay import Replay, ReplayCache
 from labile.runs.run import Bounds, Branch, Run, joined
+from labile.runs.sampler import pause_regularly
 from labile.scenarios import Scenario, scenario_of
 from labile.storage.journal import Journal
 from labile_core import units
-from labile_core.edges.states import State
-from labile_core.engine import Engine
-from labile_core.errors import LabileError, RefusedError
-from labile_core.limits import Limits
+from labile_core.engine.engine import Engine
+from labile_core.engine.limits import Limits
+from labile_core.engine.program import Step
+from labile_core.errors import LabileError, RefusedError, on_line
 from labile_core.parameters import DEFAULTS, Value
-from labile_core.steps import on_line, parse
+from labile_core.rules.states import State
+from labile_core.steps import parse
 from labile_core.steps.interventions import Set
-from labile_core.steps.passing import Wait
-from labile_core.steps.program import Step
-from labile_core.tissue import Table
+from labile_core.steps.time import Wait
 
 # Every tab is served by one process, so no tab may keep it busy for long.
 BOUNDS = Bounds(
@@ -40,9 +40,9 @@ MOST_COMPARED = 4
 ONLY_A_RECORD = "This branch is a record. Press Run again to work on it."
 
 
-def prepared(run: Run) -> Courses:
+def prepared(run: Run) -> ReplayCache:
     """Play a run's branches ahead of showing them. It is slow for some, and fit for a thread."""
-    courses = Courses(run.setup, BOUNDS.limits)
+    courses = ReplayCache(run.setup, BOUNDS.limits)
     for branch in (*run.others[:MOST_COMPARED], run.branch):
         courses.of(branch, run.view.context)
     return courses
@@ -57,7 +57,7 @@ class Session:
         journal: Journal | None = None,
         home: Home | None = None,
         guide: Scenario | None = None,
-        courses: Courses | None = None,
+        courses: ReplayCache | None = None,
     ):
         """`guide` stands in for a scenario, where the run has none."""
         self._guide = guide
@@ -110,12 +110,12 @@ class Session:
     def cue_name(self) -> str:
         return self.ends[0] if self.cue is None else self.snapshot.nodes[self.cue]
 
-    def compared(self) -> list[tuple[str, Played]]:
+    def compared(self) -> list[tuple[str, BranchHistory]]:
         """Return the branches that are drawn beside the one in view."""
         others = self.run.others[:MOST_COMPARED]
         return [(each.name, self.play(each)) for each in others]
 
-    def play(self, branch: Branch) -> Played:
+    def play(self, branch: Branch) -> BranchHistory:
         return self.courses.of(branch, self.context)
 
     def clock(self, time: int) -> str:
@@ -164,11 +164,11 @@ class Session:
             draft = self._steppable()  # To find the line at fault.
             for line, step in lines:
                 with on_line(line):
-                    draft.apply(step, now_and_then)
+                    draft.apply(step, pause_regularly)
             raise
         return steps
 
-    def rehearse(self, step: Step) -> Table:
+    def rehearse(self, step: Step) -> Array:
         """Return the log that a step would write, without taking it."""
         draft = self._steppable()
         draft.drop_log()
@@ -201,7 +201,7 @@ class Session:
         finally:
             self._settle()
 
-    def begin(self, run: Run, home: Home, courses: Courses | None = None) -> None:
+    def begin(self, run: Run, home: Home, courses: ReplayCache | None = None) -> None:
         """Go on to another run."""
         courses = courses or prepared(run)
         self.keeper.change(run, home=home)
@@ -240,7 +240,7 @@ class Session:
 
     def _steppable(self) -> Engine:
         """Copy the brain that a step taken now would meet."""
-        if not isinstance(self.played, Course):
+        if not isinstance(self.played, Replay):
             raise LabileError(ONLY_A_RECORD)
         return self.played.steppable(self.moment)
 
@@ -254,9 +254,9 @@ class Session:
         else:
             when = self.clock(self._steppable().now).removeprefix("Day 1, ")
             run = self.run.forked(f"{gist(steps[0])} at {when}", whole)
-        self.change(run, gesture, new_from=shared(past, whole))
+        self.change(run, gesture, new_from=shared_steps(past, whole))
 
-    def _use(self, courses: Courses) -> None:
+    def _use(self, courses: ReplayCache) -> None:
         self.courses, self.scenario = courses, self._guide or scenario_of(courses.setup)
         self.start = units.time_of_day(courses.setup.start)
 
@@ -268,7 +268,7 @@ class Session:
         self.courses.keep_only(run.branches)
         played = self.played = self.play(run.branch)
         self.moment = played.nearest(run.view.moment)
-        self._engine = played.at(self.moment) if isinstance(played, Course) else None
+        self._engine = played.at(self.moment) if isinstance(played, Replay) else None
         self.snapshot = played.snapshot(self.moment)
         view = run.view
         if view.cue is None and self.scenario:
@@ -277,5 +277,5 @@ class Session:
         if run.view.edge is None and self.selected is not None:
             self.keeper.run = run.looking(cue=self.cue_name, edge=self.ends)
         scribe, entry = self.keeper.scribe, self.keeper.home.entry
-        if scribe and entry and entry.run.branches is run.branches and isinstance(played, Course):
+        if scribe and entry and entry.run.branches is run.branches and isinstance(played, Replay):
             scribe.offer(entry.key, played)

@@ -4,15 +4,15 @@ from dataclasses import replace
 from typing import Any
 
 from labile.app.bench.session import BOUNDS, ONLY_A_RECORD, Session
-from labile.runs.course import Course
+from labile.runs.replay import Replay
 from labile.runs.run import joined
 from labile.runs.whatif import Rewritten, WhatIf
 from labile_core.errors import LabileError
 from labile_core.parameters import Value
 from labile_core.steps import parse
 from labile_core.steps.interventions import Set
-from labile_core.steps.measuring import Inspect, Measure, Recall
-from labile_core.steps.passing import Wait
+from labile_core.steps.measurement import Inspect, Measure, Recall
+from labile_core.steps.time import Wait
 from labile_core.units import DAY, HOUR, MINUTE, YEAR
 
 TO_SEE_AN_OUTCOME = DAY
@@ -28,7 +28,7 @@ class Supposition:
     def __init__(self, session: Session):
         self._session = session
         self.ran_on = 0  # By how long, for the outcome to show.
-        if not isinstance(played := session.played, Course):
+        if not isinstance(played := session.played, Replay):
             raise LabileError(ONLY_A_RECORD)
         # Only what acts on the brain needs time to show. A test does not.
         acting = [
@@ -42,7 +42,7 @@ class Supposition:
             self._run = session.run.continued(joined(played.steps, [Wait(missing)]))
             self.ran_on = missing
         session.preview(self._run.looking(moment=None))
-        assert isinstance(session.played, Course)
+        assert isinstance(session.played, Replay)
         self.changes, self.outcome = WhatIf(session.played.copy()), Rewritten("", (), {})
         self.first, self._values = session.run.branch, session.values
 

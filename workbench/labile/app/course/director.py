@@ -7,7 +7,7 @@ from labile.app.bench.session import Session
 from labile.app.bench.supposing import Supposition
 from labile.teaching.demo import Shot
 from labile_core import units
-from labile_core.steps.program import Step
+from labile_core.engine.program import Step
 from labile_core.units import MINUTE
 
 _MOVING = (0.15, 0.85)  # The part of a shot in which things move. The rest is for reading.

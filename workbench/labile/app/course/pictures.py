@@ -2,17 +2,17 @@
 
 from typing import NamedTuple
 
-from labile import recollections
 from labile.app.bench import frames
 from labile.app.bench.session import Session
 from labile.app.systems import listing
-from labile.narration import notes
+from labile.narration import text as notes
+from labile.results import text
 from labile.runs.run import Run, Setup
 from labile.scenarios import Scenario
 from labile.teaching import labs
 from labile.teaching.lesson import Do, Labs, Mystery
 from labile.teaching.sitting import Sitting
-from labile_core.notes import Topic
+from labile_core.text.events import Topic
 from labile_views import inspector, sketches, tables
 
 MOST_SPOKEN = 3
@@ -40,7 +40,7 @@ def memories(session: Session) -> Memories:
     told = [
         notes.told(note)
         for done in engine.history[-1:]
-        for _, note in recollections.noted(engine, *Topic, done=done)[-MOST_SPOKEN:]
+        for _, note in text.noted(engine, *Topic, done=done)[-MOST_SPOKEN:]
     ]
     return Memories(
         inspector.clock(frames.clock(session), frames.acting_drugs(engine), session.rewound),

@@ -4,17 +4,17 @@ from contextlib import suppress
 
 from labile.app.bench.session import Session
 from labile.app.course import pictures
-from labile.runs.course import Course
+from labile.runs.replay import Replay
 from labile.teaching.dials import dials_in, filled
 from labile.teaching.lesson import Do, Labs, Mystery, Predict, Stage
 from labile.teaching.progress import LONGEST_NAME
 from labile.teaching.sitting import Sitting
 from labile_core import units
-from labile_core.engine import Engine
+from labile_core.engine.engine import Engine
+from labile_core.engine.program import Step
 from labile_core.errors import LabileError
 from labile_core.steps import parse
 from labile_core.steps.conditioning import Present
-from labile_core.steps.program import Step
 
 TRIES_SHOWN = "tries"  # A form has this field while its main button gives an answer.
 
@@ -45,7 +45,7 @@ class Student:
     @property
     def end(self) -> Engine:
         """The brain at the end of the stage's run."""
-        assert isinstance(self.session.played, Course)
+        assert isinstance(self.session.played, Replay)
         return self.session.played.end
 
     @property

@@ -15,13 +15,13 @@ from labile.app.bench.rig import Rig, Work
 from labile.app.bench.session import Session
 from labile.app.bench.whatif import WhatIfPanel
 from labile.app.shell import Query
-from labile.runs.courses import Courses
+from labile.runs.replay import ReplayCache
 from labile.runs.run import Preview, Run
 from labile.storage.journal import Journal
+from labile_core.engine.program import Step
 from labile_core.errors import LabileError
 from labile_core.parameters import Value
 from labile_core.steps.interventions import Set
-from labile_core.steps.program import Step
 from labile_views.sliders import ParameterSliders
 from labile_views.widgets import button, snug_row, write
 
@@ -83,7 +83,7 @@ class Bench(Rig):
 
         self.look(acting, pause=pause, kind=kind)
 
-    def open(self, run: Run, courses: Courses) -> None:
+    def open(self, run: Run, courses: ReplayCache) -> None:
         """Go on to a run that has been read from a file."""
         self.act(partial(self.filing.begin, run, courses))
 

@@ -22,14 +22,14 @@ from labile.app.systems.markup import SYNC
 from labile.app.systems.trying import Tries
 from labile.app.trouble import alert_of
 from labile.app.turns import Turn, Turns
-from labile.runs.courses import Courses
+from labile.runs.replay import ReplayCache
 from labile.runs.run import Run, Setup
 from labile.storage.journal import Journal
-from labile_core.declaring import OFF, ON
 from labile_core.errors import LabileError, unknown
 from labile_core.parameters import DEFAULTS, Value, changed
-from labile_core.steps.asking import Ask
+from labile_core.parameters.types import OFF, ON
 from labile_core.steps.interventions import Set
+from labile_core.steps.text import Ask
 from labile_core.units import DAY, HOUR, MINUTE, SECOND
 from labile_views import inspector
 from labile_views.browser import PageState
@@ -213,5 +213,5 @@ class Systems:
     def _pass_night(self) -> None:
         self.session.pass_time(nights.until_morning(self.session.engine))
 
-    def _open(self, run: Run, courses: Courses) -> None:
+    def _open(self, run: Run, courses: ReplayCache) -> None:
         self.turn(partial(self._filing.begin, run, courses))

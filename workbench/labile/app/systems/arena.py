@@ -12,12 +12,11 @@ from labile.app.bench.session import Session
 from labile.app.kept import Kept
 from labile.app.systems import heat
 from labile.app.systems.field_figures import Point
+from labile_core.engine.program import Step
 from labile_core.errors import LabileError
-from labile_core.particles.system import Learner
-from labile_core.steps.fields import Consolidate, Experience, Explore, Place
-from labile_core.steps.passing import SLOW_WAVE, Sleep
-from labile_core.steps.points import checked_point
-from labile_core.steps.program import Step
+from labile_core.particles.system import FieldContext
+from labile_core.steps.particles import Consolidate, Experience, Explore, Place, checked_point
+from labile_core.steps.time import SLOW_WAVE, Sleep
 from labile_core.units import MINUTE
 from labile_views.field import FieldFrame, FieldView
 from labile_views.live import WIDE, Receipt
@@ -135,9 +134,9 @@ class Arena:
 
     def go_on(self) -> None:
         """Take one episode, or after enough of them, a nap of one cycle."""
-        learner = Learner(self._session.engine)
-        ledger, p = learner.ledger, learner.p
-        tired = ledger.unconsolidated and ledger.episodes - ledger.merged_after >= EPISODES_AWAKE
+        context = FieldContext(self._session.engine)
+        state, p = context.state, context.p
+        tired = state.unconsolidated and state.episodes - state.merged_after >= EPISODES_AWAKE
         nap = Sleep(round(p.cycle_min * MINUTE), None, SLOW_WAVE)
         self._session.take(
             nap if tired and p.merging else Explore.of(), gesture=self.player.gesture

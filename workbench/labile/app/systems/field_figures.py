@@ -5,21 +5,21 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from labile_core.arrays import Row
 
-from labile import fields, pacing
+from labile import pacing
+from labile.api import field as fields
 from labile.narration import particles as narration
 from labile.narration.particles import say_point
 from labile.narration.phrases import count
-from labile_core.engine import Engine
-from labile_core.notes import Topic
+from labile_core.engine.engine import Engine
 from labile_core.parameters import Value
-from labile_core.particles import comparison, retrieval
-from labile_core.particles.cloud import Cloud, ParticleType
-from labile_core.particles.field import Field
-from labile_core.particles.system import Learner
-from labile_core.steps.fields import Place
-from labile_core.steps.passing import Wait
-from labile_core.tissue import Row
+from labile_core.particles import consolidation, retrieval
+from labile_core.particles.field import Field, ParticleSet, ParticleType
+from labile_core.particles.system import FieldContext
+from labile_core.steps.particles import Place
+from labile_core.steps.time import Wait
+from labile_core.text.events import Topic
 from labile_core.units import MINUTE
 from labile_views import exhibits, tables
 from labile_views.charts import Axis, Chart
@@ -34,17 +34,17 @@ _SHARE = [0, 0.5, 1]
 class Sight(NamedTuple):
     """What is being looked at. While the agent plays, what is slow to work out is left out."""
 
-    learner: Learner
+    context: FieldContext
     point: Point
     playing: bool
 
 
-def _typed(learner: Learner, kind: ParticleType) -> int:
-    return int((learner.field.cloud.types == kind.value).sum())
+def _typed(context: FieldContext, kind: ParticleType) -> int:
+    return int((context.field.particles.types == kind.value).sum())
 
 
 def _learning(sight: Sight) -> str:
-    notes = sight.learner.engine.notes
+    notes = sight.context.engine.notes
     episodes = np.array([n.figures for n in notes if n.topic == Topic.EXPLORED]).reshape(-1, 5)
     last = max(len(episodes), 50)
     chart = Chart(
@@ -70,16 +70,16 @@ def _learning(sight: Sight) -> str:
 
 def _reading(sight: Sight) -> str:
     """Read the field at one place in all four ways, and sum it up."""
-    learner, point = sight.learner, np.array(sight.point)
-    field = learner.field
-    if sight.playing or not field.cloud:
+    context, point = sight.context, np.array(sight.point)
+    field = context.field
+    if sight.playing or not field.particles:
         return tables.paragraph(
             "Pause, and click the map to have a value explained." * sight.playing, "aside"
         )
-    told = "".join(tables.paragraph(line, "aside") for line in narration.summary(learner))
-    if learner.ledger.dimensions != 2:
+    told = "".join(tables.paragraph(line, "aside") for line in narration.summary(context))
+    if context.state.dimensions != 2:
         return (
-            tables.paragraph(f"This field has {learner.ledger.dimensions} dimensions, and no map.")
+            tables.paragraph(f"This field has {context.state.dimensions} dimensions, and no map.")
             + told
         )
     near = retrieval.neighbourhood(field, point, 0)
@@ -107,7 +107,7 @@ def _reading(sight: Sight) -> str:
     for axis, name in enumerate("xy"):
         line = np.where(np.arange(2) == axis, across[:, None], point)
         chart.line(zip(across, field.values(line), strict=True), f"s{axis}", f"along {name}")
-    concepts = fields.concepts(field, round(learner.p.concepts), point)
+    concepts = fields.concepts(field, round(context.p.concepts), point)
     active = [
         (
             f"around {say_point(c.centre)}, worth {c.mean_value:+.2f}",
@@ -130,28 +130,28 @@ def drift(values: tuple[tuple[str, Value], ...]) -> list[float]:
     engine, point = Engine(0, dict(values)), np.array([0.3, 0.7])
     offsets = np.random.default_rng(0).normal(0, engine.tissue.p.bandwidth / 2, (DRIFT_MINUTES, 2))
     engine.apply(Place.of("constrain", point, -1))
-    seen = [float(Learner(engine).field.values(point[None])[0])]
+    seen = [float(FieldContext(engine).field.values(point[None])[0])]
     for offset in offsets.clip(-1, 1):
         engine.apply(Place.of("suppose", point + offset, 1))
         engine.apply(Wait(MINUTE))
-        seen.append(float(Learner(engine).field.values(point[None])[0]))
+        seen.append(float(FieldContext(engine).field.values(point[None])[0]))
     return seen
 
 
 def _drift(sight: Sight) -> str:
-    learner = sight.learner
+    context = sight.context
     minutes = Axis(
         "minutes, each with some context of +1 nearby", 0, DRIFT_MINUTES, range(0, 31, 10)
     )
     chart = Chart(minutes, Axis("value at a constraint of −1", -1.1, 1.5, [-1, 0, 1]), 190)
     for style, switch in (("s0", "on"), ("s1", "off")):
-        values = learner.engine.values | {"particle_types": switch}
+        values = context.engine.values | {"particle_types": switch}
         chart.line(enumerate(drift(tuple(values.items()))), style, f"types {switch}")
-    steps = (done.step for done in learner.engine.history)
+    steps = (done.step for done in context.engine.history)
     given = [step for step in steps if isinstance(step, Place) and step.verb == "constrain"]
     rows = []
     for step in given[-4:]:
-        now = float(learner.field.values(np.array([step.point]))[0])
+        now = float(context.field.values(np.array([step.point]))[0])
         label = f"{say_point(step.point)}, given as {step.weight:+.2f}"
         rows.append((label, now / (abs(step.weight) or 1), f"now {now:+.2f}"))
     return (
@@ -162,17 +162,17 @@ def _drift(sight: Sight) -> str:
 
 
 @lru_cache(maxsize=8)
-def _trades(cloud: Cloud, p: Row) -> list[comparison.Trade]:
+def _trades(particles: ParticleSet, p: Row) -> list[consolidation.MethodResult]:
     found = []
-    for trade in comparison.trades(Field(cloud, p.bandwidth, p.kernel_cutoff), p):
-        pacing.breathe()
+    for trade in consolidation.compare_methods(Field(particles, p.bandwidth, p.kernel_cutoff), p):
+        pacing.cancel_point()
         found.append(trade)
     return found
 
 
 def _methods(sight: Sight) -> str:
-    learner = sight.learner
-    size = _typed(learner, ParticleType.EXPERIENTIAL)
+    context = sight.context
+    size = _typed(context, ParticleType.EXPERIENTIAL)
     if sight.playing or not COMPARED_FROM <= size <= COMPARED_UP_TO:
         limits = f"{COMPARED_FROM} to {COMPARED_UP_TO:,}"
         return exhibits.vacant(
@@ -189,8 +189,8 @@ def _methods(sight: Sight) -> str:
         Axis("error", 0.001, 0.3, {0.001: "0.1%", 0.01: "1%", 0.05: "5%", 0.3: "30%"}, log=True),
         240,
     )
-    trades = _trades(learner.field.cloud, learner.p)
-    for place, method in enumerate(comparison.SETTINGS):
+    trades = _trades(context.field.particles, context.p)
+    for place, method in enumerate(consolidation.COMPARED_SETTINGS):
         own = [each for each in trades if each.method == method]
         chart.line([(each.kept, each.error) for each in own], f"s{place}", method)
         chart.dots(
@@ -205,20 +205,20 @@ def _methods(sight: Sight) -> str:
     )
 
 
-def _last_merge(learner: Learner) -> str:
-    notes = (note for note in reversed(learner.engine.notes) if note.topic == Topic.CONSOLIDATED)
+def _last_merge(context: FieldContext) -> str:
+    notes = (note for note in reversed(context.engine.notes) if note.topic == Topic.CONSOLIDATED)
     return next(("{:.0f} → {:.0f}".format(*note.figures) for note in notes), "none yet")
 
 
 class Views(NamedTuple):
-    tile: Callable[[Learner], str]
+    tile: Callable[[FieldContext], str]
     figure: Callable[[Sight], str]
 
 
 VIEWS = {
-    "particles": Views(lambda learner: count(len(learner.field.cloud), "particle"), _learning),
+    "particles": Views(lambda context: count(len(context.field.particles), "particle"), _learning),
     "particle_types": Views(
-        lambda learner: count(_typed(learner, ParticleType.FACTUAL), "fact"), _drift
+        lambda context: count(_typed(context, ParticleType.FACTUAL), "fact"), _drift
     ),
     "merging": Views(_last_merge, _methods),
 }

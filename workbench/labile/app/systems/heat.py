@@ -4,7 +4,7 @@ import numpy as np
 
 from labile.app.bench.session import Session
 from labile_core.particles import retrieval
-from labile_core.particles.system import Learner
+from labile_core.particles.system import FieldContext
 from labile_views.field import FieldFrame, empty_frame
 
 PIXELS = 72
@@ -17,23 +17,23 @@ _GRID = np.stack(np.meshgrid(_ACROSS, _ACROSS), axis=-1).reshape(-1, 2)
 
 def frame(session: Session, point: tuple[float, float] | None = None) -> FieldFrame:
     """A field that is not flat, or only a record, has an empty one. `point` is explained."""
-    learner = None if session.record else Learner(session.engine)
-    if not learner or learner.ledger.dimensions != 2:
+    context = None if session.record else FieldContext(session.engine)
+    if not context or context.state.dimensions != 2:
         return empty_frame()
-    of, ledger = learner.field, learner.ledger
-    recent = ledger.episodes - ledger.merged_after < MERGES_SHOWN_FOR
-    shown = np.flatnonzero(np.abs(of.weights()) >= learner.p.faintest_weight)[-MOST_DRAWN:]
+    of, state = context.field, context.state
+    recent = state.episodes - state.merged_after < MERGES_SHOWN_FOR
+    shown = np.flatnonzero(np.abs(of.weights()) >= context.p.faintest_weight)[-MOST_DRAWN:]
     explained = []
     if point:
-        near = retrieval.neighbourhood(of, np.array(point), learner.p.neighbour_overlap)
-        explained = [(*each, *point) for each in of.cloud.points[near.rows[:MOST_EXPLAINED]]]
+        near = retrieval.neighbourhood(of, np.array(point), context.p.neighbour_overlap)
+        explained = [(*each, *point) for each in of.particles.points[near.rows[:MOST_EXPLAINED]]]
     return FieldFrame(
         values=of.values(_GRID).reshape(PIXELS, PIXELS),
-        points=of.cloud.points[shown].reshape(-1, 2),
-        types=of.cloud.types[shown],
+        points=of.particles.points[shown].reshape(-1, 2),
+        types=of.particles.types[shown],
         weights=of.weights(shown),
-        path=np.array(ledger.path).reshape(-1, 2),
-        merges=np.array(ledger.merges * recent).reshape(-1, 4),
-        pruned=np.array(ledger.pruned * recent).reshape(-1, 2),
+        path=np.array(state.path).reshape(-1, 2),
+        merges=np.array(state.merges * recent).reshape(-1, 4),
+        pruned=np.array(state.pruned * recent).reshape(-1, 2),
         explained=np.array(explained).reshape(-1, 4),
     )

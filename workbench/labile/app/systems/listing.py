@@ -1,15 +1,15 @@
 """From a brain to the list of its text memories, and to its last recall."""
 
-from labile import recollections
-from labile.enums import State
-from labile.narration import notes
+from labile.narration import text as notes
 from labile.narration.phrases import count, some
-from labile.recollections import Memory
+from labile.results import text
+from labile.results.enums import State
+from labile.results.text import Memory
 from labile.runs.record import Record
 from labile.runs.recording import memories_in
-from labile_core.engine import Engine
-from labile_core.memories.system import mind_of
-from labile_core.notes import Note, Topic
+from labile_core.engine.engine import Engine
+from labile_core.text.events import Note, Topic
+from labile_core.text.system import text_context
 from labile_core.units import DAY, HOUR, YEAR, say_duration
 from labile_views import inspector, memories
 
@@ -26,10 +26,10 @@ def last_query(engine: Engine) -> Note | None:
 
 def memory_cards(engine: Engine) -> str:
     """List the memories, with the last to be heard or recalled first."""
-    mind = mind_of(engine)
-    recent = sorted(mind.store, key=lambda each: (-each.confirmed_at, -each.id))[:MOST_CARDS]
-    cards = [_card(recollections.memory(mind, each.id)) for each in recent]
-    return memories.cards(cards, len(mind.store))
+    context = text_context(engine)
+    recent = sorted(context.store, key=lambda each: (-each.confirmed_at, -each.id))[:MOST_CARDS]
+    cards = [_card(text.memory(context, each.id)) for each in recent]
+    return memories.cards(cards, len(context.store))
 
 
 def recorded_cards(record: Record) -> str:

@@ -3,23 +3,23 @@
 from functools import cache
 from itertools import islice
 
-from labile import recollections
 from labile.app.bench import frames
 from labile.app.bench.session import Session
 from labile.app.systems import field_figures, heat, listing
 from labile.app.systems.catalogue import catalogue
 from labile.app.systems.figures import VIEWS
-from labile.narration import log, notes
+from labile.narration import log
+from labile.narration import text as notes
 from labile.narration.phrases import count
-from labile_core.declaring import ON
-from labile_core.memories.system import mind_of
-from labile_core.notes import Topic
-from labile_core.particles.system import Learner
+from labile.results import text
+from labile_core.engine.program import Step
+from labile_core.parameters.types import ON
+from labile_core.particles.system import FieldContext
 from labile_core.steps import parse
-from labile_core.steps.asking import Ask
-from labile_core.steps.fields import Explore
-from labile_core.steps.program import Step
-from labile_core.steps.telling import Remember
+from labile_core.steps.particles import Explore
+from labile_core.steps.text import Ask, Remember
+from labile_core.text import events
+from labile_core.text.system import text_context
 from labile_views import inspector, systems
 
 SYNC = "sync"
@@ -54,14 +54,14 @@ def parts(session: Session, key: str, point: field_figures.Point, playing: bool)
     if session.record:
         markup["memories"] = listing.recorded_cards(session.record)
     else:
-        mind, drugs = mind_of(session.engine), frames.acting_drugs(session.engine)
-        tiles |= {name: views.tile(mind) for name, views in VIEWS.items()}
-        markup["figure"] = VIEWS[key].figure(mind) if key in VIEWS else ""
-        sight = field_figures.Sight(Learner(session.engine), point, playing)
-        tiles |= {name: each.tile(sight.learner) for name, each in field_figures.VIEWS.items()}
+        context, drugs = text_context(session.engine), frames.acting_drugs(session.engine)
+        tiles |= {name: views.tile(context) for name, views in VIEWS.items()}
+        markup["figure"] = VIEWS[key].figure(context) if key in VIEWS else ""
+        sight = field_figures.Sight(FieldContext(session.engine), point, playing)
+        tiles |= {name: each.tile(sight.context) for name, each in field_figures.VIEWS.items()}
         if key in field_figures.VIEWS:
             markup["figure"] = field_figures.VIEWS[key].figure(sight)
-            if len(sight.learner.field.cloud) > heat.MOST_DRAWN:
+            if len(sight.context.field.particles) > heat.MOST_DRAWN:
                 markup["figure"] += inspector.sentences([_CROWDED], "help")
         markup["recall"] = listing.last_recall(session.engine)
         markup["memories"] = listing.memory_cards(session.engine)
@@ -95,7 +95,7 @@ def last_step(session: Session, key: str) -> str:
         topic, what = (
             (Topic.RECALLED, "recall") if isinstance(step, Ask) else (Topic.EXPLORED, "episode")
         )
-        for _, note in recollections.noted(engine, topic, done=done)[-1:]:
+        for _, note in text.noted(engine, topic, done=done)[-1:]:
             return f"This is the last of {count(step.times, what)}. {notes.told(note)}"
     if isinstance(step, Ask | Remember):
         shown = list(islice(log.event_entries(engine, done), 3))

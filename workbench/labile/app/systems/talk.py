@@ -3,10 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from labile_core.engine.program import Step
 from labile_core.errors import LabileError
-from labile_core.steps.asking import Ask
-from labile_core.steps.program import Step
-from labile_core.steps.telling import Forget, Remember, Suppress
+from labile_core.steps.text import Ask, Forget, Remember, Suppress
 from labile_views import systems
 from labile_views.forms import Prompt
 from labile_views.live import WIDE

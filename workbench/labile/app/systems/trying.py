@@ -11,15 +11,15 @@ from labile.app.kept import Kept
 from labile.app.systems import field_figures
 from labile.app.systems.catalogue import Try, catalogue
 from labile.app.systems.nights import until_bedtime
-from labile.narration import notes
-from labile.runs.pausing import now_and_then
+from labile.narration import text
 from labile.runs.run import Branch, Steps
+from labile.runs.sampler import pause_regularly
 from labile_core import units
-from labile_core.declaring import OFF, ON
-from labile_core.notes import Note
 from labile_core.parameters import Value
+from labile_core.parameters.types import OFF, ON
 from labile_core.steps import parse
 from labile_core.steps.interventions import Set
+from labile_core.text.events import Note
 from labile_views import systems
 
 BRANCH = "try it"
@@ -99,7 +99,7 @@ def _played(
         for line in _lines(attempt):
             bedtime = units.write_duration(until_bedtime(engine))
             for _, step in parse(line.replace("{until bedtime}", bedtime)):
-                engine.apply(step, now_and_then)
+                engine.apply(step, pause_regularly)
     steps = tuple(done.step for done in engine.history[built:])
     return steps, _outcome(tries[place], engine.notes[noted:])
 
@@ -116,8 +116,8 @@ def _lines(attempt: Try) -> list[str]:
 def _outcome(attempt: Try, written: list[Note]) -> str:
     """Tell the last note on each topic that matters. Of a recall, it may be all its results."""
     last = {note.topic.name.lower(): note for note in written}
-    told = [notes.told(last[topic]) for topic in attempt.tells if topic in last]
+    told = [text.told(last[topic]) for topic in attempt.tells if topic in last]
     if "results" in attempt.tells and (ranking := last["recalled"].ranking):
-        results = [f"{notes.said(each.text)} ({each.score:.2f})" for each in ranking.results[:3]]
+        results = [f"{text.quoted(each.text)} ({each.score:.2f})" for each in ranking.results[:3]]
         told.append(f"It finds {', '.join(results) or 'nothing'}.")
     return " ".join(told) or "None of that happens."

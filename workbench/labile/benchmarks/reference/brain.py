@@ -4,16 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import permutations, product
 
-from labile.benchmarks.reference.parts import (
-    CUE,
-    DAY,
-    HOUR,
-    MINUTE,
-    Dose,
-    Edge,
-    Trace,
-    compounded,
-)
+from labile.benchmarks.reference.parts import CUE, DAY, HOUR, MINUTE, Dose, Edge, Trace, compounded
 from labile.benchmarks.reference.resting import Resting
 
 

@@ -20,7 +20,7 @@ def kind(data: Observations) -> str:
 def of_subjects(data: Observations, count: int, rng: np.random.Generator) -> list[Target]:
     targets, subjects = [], sum(map(len, data.groups))
     for _ in range(count):
-        pacing.breathe()
+        pacing.cancel_point()
         # Drawing n of n would understate a mean's variance by (n - 1) / n.
         drawn = np.concatenate([rng.choice(group, len(group) - 1) for group in data.groups])
         targets.append(Target(*data.means(np.bincount(drawn, minlength=subjects).astype(float))))

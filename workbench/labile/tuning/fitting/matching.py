@@ -10,8 +10,8 @@ from labile.tuning.fitting import labels
 from labile.tuning.fitting.columns import Columns
 from labile.tuning.fitting.sheets import FILE, HEADING, Sheet, Sheets
 from labile_core import units
+from labile_core.engine.program import Probe
 from labile_core.errors import LabileError, LimitError, quote, unknown
-from labile_core.steps.program import Probe
 
 MOST_LABELS = 1_000
 ROLES = ("group", "test", "trial")

@@ -12,9 +12,10 @@ from labile.tuning import settings
 from labile.tuning.contrast import tests
 from labile.tuning.fitting.observations import Cell
 from labile.tuning.settings import Array
-from labile_core import cohort, parameters, units
-from labile_core.declaring import Quantity
+from labile_core import parameters, units
+from labile_core.engine import cohort
 from labile_core.errors import LabileError, LimitError, quote, unknown
+from labile_core.parameters.types import Quantity
 
 MOST_FREE = 8
 # What is measured at a response of 0, and of 1. They are the apparatus's, not the model's.

@@ -82,7 +82,7 @@ def observed(matching: Matching, unit: str | None = None) -> Observations:
     seen: dict[tuple[object, ...], _Record] = {}
     rows, only = [], _only_tests(matching)
     for record in records:
-        pacing.breathe()
+        pacing.cancel_point()
         sheet, row, labels, value = record
         try:
             cell = _cell(matching, labels, only)
@@ -144,7 +144,7 @@ def _records(matching: Matching, sheet: Sheet, left_out: Counter[str]) -> Iterat
         for column in present or matching.columns.response:
             cells = zip(sheet.table.numbers(column), sheet.table.texts(column), strict=True)
             for row, (number, text) in enumerate(cells):
-                pacing.breathe()
+                pacing.cancel_point()
                 labels = {role: texts[role][row] if role in texts else column for role in sources}
                 if unwanted := [each for each in labels.items() if _is_unwanted(matching, *each)]:
                     left_out[quote(unwanted[0][1])] += 1

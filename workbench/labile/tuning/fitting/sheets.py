@@ -79,7 +79,7 @@ class Sheets:
         """Return a column's different cells, in order."""
         found: dict[str, None] = {}
         for sheet in self.each:
-            pacing.breathe()
+            pacing.cancel_point()
             if source == FILE or sheet.find(source):
                 with naming(sheet.name):
                     found |= dict.fromkeys(sheet.texts(source))

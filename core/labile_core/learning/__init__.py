@@ -1,1 +1,0 @@
-"""How experience and time change an edge."""

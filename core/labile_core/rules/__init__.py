@@ -1,0 +1,1 @@
+"""Equations that edges and sentences share. Each takes numbers and returns numbers."""

@@ -1,0 +1,160 @@
+"""What text memories report. labile/narration/text.py has a sentence for each."""
+
+from labile_core.engine.systems import SystemEvent
+from labile_core.text.store import BreakerState, Tier
+
+
+class Heard(SystemEvent, frozen=True):
+    """What has become of a sentence: one of the five below. `memory` now holds it."""
+
+    memory: int
+
+
+class Stored(Heard, frozen=True):
+    text: str
+    importance: float
+    z: float
+    flashbulb: bool
+
+
+class Rivalled(Heard, frozen=True):
+    old_text: str
+    denied_part: str | None  # Of the old text, unless all of it is contradicted.
+    old_standing: float
+    new_standing: float
+    can_open: bool
+
+
+class Blended(Heard, frozen=True):
+    old_text: str
+    text: str  # As the memory now reads.
+    share: float
+    malleability: float
+    confidence: float
+    sharpness: float
+
+
+class Extended(Blended, frozen=True):
+    pass
+
+
+class Repeated(Heard, frozen=True):
+    text: str
+    spacing_credit: float
+
+
+class Answered(SystemEvent, frozen=True):
+    query: str
+    ranking: Ranking
+
+    @property
+    def nbytes(self) -> int:
+        return super().nbytes + 300 * len(self.ranking.results)
+
+
+class Recalled(Answered, frozen=True):
+    load: float
+
+
+class Tested(Answered, frozen=True):
+    pass
+
+
+class Unmatched(SystemEvent, frozen=True):
+    query: str
+
+
+class Judged(SystemEvent, frozen=True):
+    confidence: float
+    right: bool
+    learned_from: bool
+
+
+class AboutText(SystemEvent, frozen=True):
+    text: str
+
+
+class Opened(AboutText, frozen=True):
+    labile_ms: int
+
+
+class KeptShut(AboutText, frozen=True):
+    by_drug: bool  # Or else it was still reconsolidating.
+
+
+class Closed(AboutText, frozen=True):
+    old_text: str
+    lost: float
+
+
+class Merged(AboutText, frozen=True):
+    """A memory has come to agree with this rival."""
+
+
+class Moved(AboutText, frozen=True):
+    source: Tier
+    target: Tier
+
+
+class Evicted(AboutText, frozen=True):
+    tier: Tier
+    capacity: int  # 0 for a memory that was meant for the working tier only.
+
+
+class Forgotten(AboutText, frozen=True):
+    pass
+
+
+class Suppressed(AboutText, frozen=True):
+    span_ms: int  # 0 if inhibition is off.
+
+
+class Released(AboutText, frozen=True):
+    pass
+
+
+class Intended(AboutText, frozen=True):
+    cue: str | None
+    delay_ms: int
+    is_on: bool
+
+
+class Reminded(AboutText, frozen=True):
+    cue: str | None
+
+
+class Promoted(AboutText, frozen=True):
+    sources: tuple[str, ...]
+
+
+class Pruned(AboutText, frozen=True):
+    trace: float
+    limit: float
+
+
+class NotPromoted(SystemEvent, frozen=True):
+    cause: str
+
+
+class Replayed(SystemEvent, frozen=True):
+    texts: tuple[str, ...]
+    awake: bool
+
+
+class Inferred(SystemEvent, frozen=True):
+    first: str
+    last: str
+    between: str
+    swapped_in: str | None  # What stood in for `between`.
+
+
+class Compacted(SystemEvent, frozen=True):
+    rows_freed: int
+    rows_left: int
+
+
+class Breaker(SystemEvent, frozen=True):
+    state: BreakerState
+    load: float
+    limit: float
+    waiting: int

@@ -1,0 +1,1 @@
+"""English: its words, and the default judge of whether two sentences contradict each other."""

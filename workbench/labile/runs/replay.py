@@ -1,0 +1,387 @@
+"""Which branches of a run keep their brains in memory. The rest are played again when needed.
+
+A branch as the model plays it. It can show any past moment, and turn into a sibling cheaply.
+
+The branches of one run that have been played, kept so that few are played twice.
+"""
+
+import copy
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache, partial
+from typing import NamedTuple, Protocol
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from labile_core.arrays import NONE, Array
+
+from labile.results import edges
+from labile.runs.history import BranchHistory, Ends, Moment, Snapshot, Span, Window, shared_steps
+from labile.runs.recording import Recording
+from labile.runs.run import Branch, Setup, Steps
+from labile.runs.sampler import Sampler, pause_regularly
+from labile_core.edges.events import Kind
+from labile_core.engine.engine import Engine
+from labile_core.engine.limits import Limits
+from labile_core.engine.program import Step
+from labile_core.errors import LabileError, LimitError
+from labile_core.steps.time import Wait
+
+MOST_BYTES = 150_000_000
+ALWAYS_HELD = 2  # The branch in view, and the one that it is compared with.
+
+
+class Held(Protocol):
+    @property
+    def nbytes(self) -> int: ...
+
+    def release(self) -> None: ...
+
+
+class MemoryBudget:
+    def __init__(self) -> None:
+        self._held: WeakKeyDictionary[Held, None] = WeakKeyDictionary()  # The latest used last.
+
+    def use(self, course: Held) -> None:
+        self._held.pop(course, None)
+        self._held[course] = None
+
+    def make_room(self) -> None:
+        """Release those that were used longest ago, until the rest are within the budget."""
+        sizes = {course: size for course in self._held if (size := course.nbytes)}
+        for course in list(sizes)[:-ALWAYS_HELD]:
+            if sum(sizes.values()) > MOST_BYTES:
+                course.release()
+                del sizes[course]
+
+
+ALWAYS_SAMPLED = 12  # The first edges. To sample any other, the branch is played again.
+CHECKPOINT_EVERY_S = 0.01
+CHECKPOINT_BYTES = 8_000_000
+LARGEST_CHECKPOINT = 25_000_000  # A larger brain is played from its start.
+MOST_CHECKPOINTS = 40
+_LEAST_BYTES, _BYTES_PER_NAME = 10_000, 50
+
+
+class ReplayState(NamedTuple):
+    """All that playing some steps has come to. It shares nothing with a course."""
+
+    steps: tuple[Step, ...]
+    end: Engine
+    spans: list[Span]
+    refusals: dict[int, str]
+    context: str
+    sampled: list[int]  # Rows of edges.
+    samples: Array
+
+
+class Replay(BranchHistory):
+    """Only `end` is ever stepped. Checkpoints are copies of it, which courses share.
+
+    A course that has been released keeps its samples, and plays again when its brain is asked for.
+    """
+
+    def __init__(self, origin: Engine, context: str, holding: MemoryBudget | None = None):
+        self._origin: Callable[[], Engine] = lambda: origin
+        self._holding = holding or MemoryBudget()
+        self._start(Sampler(range(ALWAYS_SAMPLED), context))
+
+    @classmethod
+    def resumed(
+        cls,
+        progress: ReplayState,
+        origin: Callable[[], Engine],
+        holding: MemoryBudget | None = None,
+    ) -> "Replay":
+        """Go on from where another course came to. Only its past needs the origin."""
+        course = object.__new__(cls)
+        course._origin, course._holding = origin, holding or MemoryBudget()
+        course._checkpoints, course._recent, course._rows = {}, {}, {}
+        course.steps, course._end, course.spans, course.refusals = progress[:4]
+        course._unsaved_s = course._interval_s = CHECKPOINT_EVERY_S
+        course._sampler = Sampler(progress.sampled, progress.context, progress.end.now)
+        course._sampler.load(progress.samples)
+        return course
+
+    def progress(self) -> ReplayState:
+        return ReplayState(
+            self.steps, self.end.fork(), self.spans.copy(), self.refusals.copy(),
+            self.context, self._sampler.edges.tolist(), self._sampler.rows(),
+        )  # fmt: skip
+
+    def _start(self, sampler: Sampler) -> None:
+        origin = self._origin()
+        self.steps, self.spans = (), []
+        self._end: Engine | None = origin.copy()
+        self.refusals: dict[int, str] = {}
+        self._checkpoints = {0: origin}
+        self._recent = {0: origin}  # The last brain that was asked for.
+        self._rows: dict[Ends, int] = {}  # Of the edges that have been asked for.
+        self._unsaved_s, self._interval_s = 0.0, CHECKPOINT_EVERY_S
+        self._sampler = sampler
+        sampler.sample(self.end)
+
+    @property
+    def end(self) -> Engine:
+        """The brain after the last step."""
+        if self._end is None:
+            self._play_again(self.steps, self._sampler.edges.tolist(), self.context)
+        assert self._end is not None
+        self._holding.use(self)
+        return self._end
+
+    @property
+    def context(self) -> str:
+        return self._sampler.context
+
+    @property
+    def is_held(self) -> bool:
+        return self._end is not None
+
+    @property
+    def nbytes(self) -> int:
+        """The most that `release` would free."""
+        if self._end is None:
+            return 0
+        size = self._end.footprint()
+        earlier = (self._checkpoints.keys() | self._recent.keys()) - {0}
+        return size.events + size.notes + (1 + len(earlier)) * _size(self._end)
+
+    def release(self) -> None:
+        """Let go of the brain and its checkpoints."""
+        self._end, self._checkpoints, self._recent = None, {}, {}
+
+    def copy(self) -> "Replay":
+        end, twin = self.end, copy.copy(self)
+        twin.spans, twin.refusals = self.spans.copy(), self.refusals.copy()
+        twin._end, twin._sampler = end.fork(), self._sampler.copy()
+        twin._checkpoints, twin._rows = self._checkpoints.copy(), {}
+        self._holding.use(twin)
+        return twin
+
+    def become(self, steps: tuple[Step, ...]) -> None:
+        """Play other steps, from where they differ. After any error, it has its old ones."""
+        if steps is self.steps:
+            return
+        if not self.is_held:
+            self._play_again(steps, self._sampler.edges.tolist(), self.context)
+            return
+        before, self._rows = (self.steps, self.spans.copy(), self.refusals.copy()), {}
+        try:
+            self._play(steps)
+        except BaseException:  # A step may have stopped partway.
+            self.steps, self.spans, self.refusals = before
+            self.release()
+            raise
+
+    def follow(self, edges: Iterable[int], context: str) -> None:
+        """See that these edges are sampled, in this context."""
+        edges = list(edges)
+        if context != self.context or not np.isin(edges, self._sampler.edges).all():
+            self._play_again(self.steps, edges, context)
+
+    def at(self, moment: Moment) -> Engine:
+        """Return the brain as it was, to be read and not stepped."""
+        if moment.steps == len(self.steps):
+            return self.end
+        engine = self._before(moment.steps)
+        if moment.time > engine.now:
+            engine = engine.fork()
+            engine.apply(self.steps[moment.steps], pause_regularly, until=moment.time)
+            return self.end.viewed(engine)
+        return engine
+
+    def steppable(self, moment: Moment) -> Engine:
+        """Copy the brain that a step taken at a moment would meet."""
+        engine = self.at(self.before(moment.steps)).fork()
+        for step in self.until(moment)[moment.steps :]:
+            engine.apply(step, pause_regularly)
+        return engine
+
+    def row(self, edge: Ends) -> int:
+        """Return an edge's row, or NONE if this branch never has it."""
+        if edge not in self._rows:
+            end, row = self.end, NONE
+            with suppress(LabileError):
+                if all(node in end.nodes for node in edge):
+                    row = end.find(*map(end.nodes.row, edge))
+            self._rows[edge] = row
+        return self._rows[edge]
+
+    def snapshot(self, moment: Moment) -> Snapshot:
+        engine = self.at(moment)
+        return snapshot(engine, engine.read(context=self.context))
+
+    def track(self, edge: Ends) -> Array:
+        if (row := self.row(edge)) == NONE:
+            return np.empty((0, 3))
+        self.follow([row], self.context)
+        return self._sampler.track(row)
+
+    def windows(self, edge: Ends) -> list[Window]:
+        return self.windows_of(np.arange(len(self.end.edges)) == self.row(edge))
+
+    def windows_of(self, chosen: Array) -> list[Window]:
+        """Return the windows of the edges that a mask chooses."""
+        log, tissue = self.end.log, self.end.tissue
+        traces = tissue.traces[: tissue.status.traces]
+        wanted = chosen[traces["edge"]] & (traces["context"] == NONE)
+        rows = (log["kind"] == Kind.OPENED).nonzero()[0]
+        opened = log[rows[wanted[log["subject"][rows]]]]
+        edges = traces["edge"][opened["subject"]]
+        times = np.cumsum([opened[field] for field in ("time", "b", "c")], axis=0)
+        return list(map(Window, edges.tolist(), *times.astype(np.int64).tolist()))
+
+    def nights(self) -> Array:
+        log = self.end.log
+        began = log["time"][log["kind"] == Kind.FELL_ASLEEP]
+        ended = np.append(log["time"][log["kind"] == Kind.WOKE], self.end.now)
+        return np.column_stack([began, ended[: len(began)]])
+
+    def tests(self) -> dict[tuple[str, str, str], float]:
+        last = {done.probes: done for done in self.end.history if done.probes}
+        found = (each for done in last.values() for each in edges.measurements(self.end, done))
+        return {(each.test, each.cue, each.measure): each.response for each in found}
+
+    def _play(self, steps: tuple[Step, ...]) -> None:
+        self._holding.use(self)
+        self._holding.make_room()
+        same = shared_steps(self.steps, steps)
+        if same == len(self.steps) - 1 < len(steps) and self._wait_longer(steps[same]):
+            same += 1
+        elif same < len(self.steps):
+            self._go_back(same)
+        for step in steps[same:]:
+            self._take(step)
+        self.steps = steps
+        self._holding.make_room()
+
+    def _play_again(self, steps: tuple[Step, ...], edges: list[int], context: str) -> None:
+        """Play from the start in a twin, so that an error leaves this course only released."""
+        self.release()
+        twin = copy.copy(self)
+        twin._start(Sampler([*range(ALWAYS_SAMPLED), *edges], context, self.last.time))
+        twin._play(steps)
+        vars(self).update(vars(twin))
+        self._holding.use(self)
+
+    def _wait_longer(self, wait: Step) -> bool:
+        """If a step is the last one, a wait, with more time, let only that time pass."""
+        last = self.steps[-1]
+        if not (isinstance(last, Wait) and isinstance(wait, Wait) and wait.span > last.span):
+            return False
+        more = Wait(wait.span - last.span, wait.awake)
+        if last.joined_with(more) != wait:
+            return False
+        self._sampler.take(self.end, more, len(self.spans) - 1)
+        self._sampler.thin()
+        self.spans[-1] = Span(self.spans[-1].began, self.end.now)
+        # What an undo has left at this place is the end of the shorter wait.
+        self._checkpoints.pop(len(self.spans), None)
+        self._recent = {n: each for n, each in self._recent.items() if n < len(self.spans)}
+        return True
+
+    def _take(self, step: Step) -> None:
+        place, began, clock = len(self.spans), self.end.now, time.perf_counter()
+        if self._unsaved_s >= self._interval_s:
+            self._keep_checkpoint(place)
+        try:
+            self._sampler.take(self.end, step, place)
+        except LimitError:
+            raise
+        except LabileError as error:
+            self.refusals[place] = str(error)
+        self.spans.append(Span(began, self.end.now))
+        self._unsaved_s += time.perf_counter() - clock
+
+    def _keep_checkpoint(self, place: int) -> None:
+        size, self._unsaved_s = _size(self.end), 0.0
+        if size > LARGEST_CHECKPOINT:
+            return
+        if len(self._checkpoints) > min(MOST_CHECKPOINTS, max(2, CHECKPOINT_BYTES // size)):
+            self._checkpoints = dict(list(self._checkpoints.items())[::2])
+            self._interval_s *= 2
+        self._checkpoints[place] = self.end.fork().as_checkpoint()
+
+    def _before(self, place: int) -> Engine:
+        end = self.end
+        if place not in self._recent:
+            known = self._checkpoints | self._recent
+            start = max((each for each in known if each <= place), default=0)
+            engine = end.viewed(known.get(start) or self._origin()).fork()
+            for each in range(start, place):
+                if each not in self.refusals:
+                    engine.apply(self.steps[each], pause_regularly)
+            self._recent = {place: engine.as_checkpoint()}
+        return end.viewed(self._recent[place])
+
+    def _go_back(self, place: int) -> None:
+        self._end = self._before(place).fork()
+        self._checkpoints = {n: each for n, each in self._checkpoints.items() if n <= place}
+        self.refusals = {n: why for n, why in self.refusals.items() if n < place}
+        del self.spans[place:]
+        self._sampler.forget(place)
+
+
+def _size(engine: Engine) -> int:
+    """Count the bytes of a copy of a brain, which shares the log."""
+    tables = engine.footprint()
+    lists = _BYTES_PER_NAME * len(engine.nodes) + 8 * (len(engine.history) + len(engine.notes))
+    systems = sum(system.nbytes for system in engine.systems)
+    return _LEAST_BYTES + tables.edges + tables.extinction + lists + systems
+
+
+def snapshot(engine: Engine, readings: Array) -> Snapshot:
+    ends = np.column_stack([engine.edges["source"], engine.edges["target"]]).astype(int)
+    fields = ("strength", "response", "state", "time_left", "pruned")
+    return Snapshot(list(engine.nodes), ends, *(readings[field] for field in fields))
+
+
+MOST_KEPT = 7
+# Finds what another has made of the first of some steps, if that is at least so many of them.
+Saved = Callable[[Steps, int], ReplayState | None]
+
+
+class ReplayCache:
+    def __init__(self, setup: Setup, limits: Limits, saved: Saved | None = None):
+        self.setup, self._saved, self._holding = setup, saved, MemoryBudget()
+        self._origin = cache(partial(setup.engine, limits))
+        if not saved:
+            self._origin()  # A setup past the limits is refused here.
+        self._played: dict[str, BranchHistory] = {}  # By the branch's name, the latest used last.
+
+    @property
+    def origin(self) -> Engine:
+        return self._origin()
+
+    def of(self, branch: Branch, context: str) -> BranchHistory:
+        """Return a branch as it was recorded, or else as the model plays it."""
+        played = self._played.pop(branch.name, None)
+        if branch.record:
+            if not (isinstance(played, Recording) and played.record is branch.record):
+                played = Recording(branch.steps, branch.record)
+        else:
+            played = played if isinstance(played, Replay) else self._nearest(branch, context)
+            played.follow((), context)
+            played.become(branch.steps)
+        self._played[branch.name] = played
+        if len(self._played) > MOST_KEPT:
+            del self._played[next(iter(self._played))]
+        return played
+
+    def keep_only(self, branches: tuple[Branch, ...]) -> None:
+        names = {branch.name for branch in branches}
+        self._played = {name: each for name, each in self._played.items() if name in names}
+
+    def _nearest(self, branch: Branch, context: str) -> Replay:
+        """Copy the course that has most in common with a branch, unless a saved one has more."""
+        courses = [each for each in self._played.values() if isinstance(each, Replay)]
+        courses = [each for each in courses if each.is_held]
+        best = max(
+            courses, key=lambda course: shared_steps(course.steps, branch.steps), default=None
+        )
+        least = shared_steps(best.steps, branch.steps) + 1 if best else 0
+        if self._saved and (progress := self._saved(branch.steps, least)):
+            return Replay.resumed(progress, self._origin, self._holding)
+        return best.copy() if best else Replay(self.origin, context, self._holding)
