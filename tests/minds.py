@@ -65,14 +65,14 @@ def everything(brain):
         for name in ("hebbian", "directed")
     }
     # A look may be the first to note the encoder and the number of hashes.
-    ledger = vars(inner.ledger.copy()) | {"encoder": None, "hashes": None}
+    ledger = vars(inner.state.copy()) | {"encoder": None, "hashes": None}
     return brain.time_h, brain.memories(), told, ledger, tables
 
 
 def check_indexes(brain):
     """See that all that the ledger says is true of the store."""
     inner = mind(brain)
-    store, ledger = inner.store, inner.ledger
+    store, ledger = inner.store, inner.state
     live, headers = {each.id: each for each in store}, store.headers
     assert all(store.contents[slot].id == number for number, slot in store.slots.items())
     assert np.flatnonzero(headers["marks"] & Flag.DELETED == 0).tolist() == [*store.slots.values()]

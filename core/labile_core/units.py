@@ -153,4 +153,8 @@ def say_ago(ms: float) -> str:
 def say_clock(ms_since_first_midnight: int) -> str:
     """Name a moment as the subject's clock shows it: `Day 2, 10:20`."""
     day, rest = divmod(ms_since_first_midnight, DAY)
-    return f"Day {day + 1}, {rest // HOUR:02}:{rest % HOUR // MINUTE:02}"
+    return f"Day {day + 1}, {say_time_of_day(rest)}"
+
+
+def say_time_of_day(ms_since_midnight: int) -> str:
+    return f"{ms_since_midnight // HOUR:02}:{ms_since_midnight % HOUR // MINUTE:02}"

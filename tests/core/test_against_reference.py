@@ -159,7 +159,7 @@ class SideBySide(RuleBasedStateMachine):
                 assert self.brain.test(cue, outcome, context=context) == pytest.approx(
                     response, abs=1e-7
                 )
-        assert len(self.brain._engine.edges) == len(self.reference.edges)
+        assert self.brain._engine.edge_count == len(self.reference.edges)
 
     @invariant()
     def every_trace_is_finite_and_within_bounds(self):

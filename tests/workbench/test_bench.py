@@ -39,7 +39,7 @@ def test_a_watched_run_equals_a_headless_one(title):
         session.take(Wait(min(span, left)))
         would_open(session)
         if rng.random() < 0.01:
-            session.select_edge(int(rng.integers(len(session.engine.edges))))
+            session.select_edge(int(rng.integers(session.engine.edge_count)))
 
     for step in (*session.run.setup.steps, *steps, Wait(2 * DAY)):
         headless.apply(step)

@@ -101,7 +101,7 @@ def test_a_large_csv_has_fewer_samples_and_all_that_changed(setup, monkeypatch):
     rows = table(session.run)
     counts = Counter(samples_of(rows).values())
     assert counts[2] == WEAK * FURTHER  # They were only forgotten.
-    assert counts.total() == len(session.engine.edges)
+    assert counts.total() == session.engine.edge_count
     assert len(rows) - 2 * counts[2] <= 3000
     last = {(row["cue"], row["outcome"]): float(row["strength"]) for row in rows}
     assert list(last.values()) == session.engine.read()["strength"].tolist()

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from bokeh.core.properties import value
 from bokeh.models import LinearColorMapper
-from labile_core.arrays import Array
 
+from labile_core.arrays import Array
 from labile_core.particles import task
 from labile_views.figures import bare_figure, send_changes, source, watch_clicks
 from labile_views.palette import FONT, Palette

@@ -2,13 +2,14 @@
 
 from labile import bundled
 from labile.api.brain import Brain
-from labile.api.field import Particle, ParticleField
+from labile.api.field import ParticleField
 from labile.api.following import Follower, follow
 from labile.api.loading import load
 from labile.importing.graphs import read_graph
 from labile.lab.experiment import Results
 from labile.results.edges import Attempt, Edge, Measurement
 from labile.results.enums import Opening, ParticleType, State, Tier
+from labile.results.particles import Particle
 from labile.results.text import Answer, Memory
 from labile.running import run
 from labile.tuning.api import power, sensitivity, survival, sweep

@@ -1,14 +1,15 @@
 """Reading the log: the one place where its rows become typed events."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, Generic, TypeVar, cast, get_args, overload
 
 import numpy as np
 
-from labile_core.arrays import Array, Table
-from labile_core.edges.events import KINDS, AboutEdge, EdgeEvent, columns_of, decoder
+from labile_core.arrays import NONE, Array, Table
+from labile_core.edges.events import KINDS, AboutEdge, EdgeEvent, TraceEvent, columns_of, decoder
 from labile_core.edges.storage.records import LogRow
 from labile_core.engine.systems import SystemEvent
 
@@ -41,7 +42,13 @@ class Log(Generic[E_co]):
         return map(self._decode, self._rows.tolist())
 
     def __getitem__(self, position: int) -> tuple[int, E_co]:
-        return self._decode(self._rows[[position]].tolist()[0])
+        return self._decode(self._rows.item(position))
+
+    def __reversed__(self) -> Iterator[tuple[int, E_co]]:
+        return (self[position] for position in reversed(range(len(self))))
+
+    def after(self, time: int) -> "Log[E_co]":
+        return self.part(slice(bisect_right(self.times, time), None))
 
     def part(self, positions: range | slice | Array) -> "Log[E_co]":
         if isinstance(positions, range):
@@ -59,9 +66,17 @@ class Log(Generic[E_co]):
         return self.part(self.positions(*kinds))
 
     def about(self, edge: int) -> "Log[AboutEdge]":
-        """Select the events of one edge, and of its extinction."""
-        candidates = self.part(self._rows["index"] == edge)
-        return cast(Log[AboutEdge], candidates.of(*get_args(AboutEdge)))
+        """Select the events of one edge, without those of its extinction."""
+        own = self.part(self._rows["index"] == edge).of(*get_args(AboutEdge))
+        return cast(Log[AboutEdge], own.part(~own._of_extinction()))
+
+    def about_extinction(self, edge: int) -> "Log[TraceEvent]":
+        own = self.part(self._rows["index"] == edge)
+        return cast(Log[TraceEvent], own.part(own._of_extinction()))
+
+    def _of_extinction(self) -> Array:
+        of_trace = np.isin(self._rows["kind"], [KINDS[kind] for kind in get_args(TraceEvent)])
+        return of_trace & (self._rows["code"] != NONE)
 
     def positions(self, *kinds: type) -> Array:
         """Return where the events of some kinds are."""

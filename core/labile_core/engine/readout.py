@@ -78,9 +78,14 @@ class Readout:
         return int(self.brain.status.now)
 
     @property
+    def start(self) -> int:
+        """The time of day at which the run began."""
+        return int(self.brain.status.start)
+
+    @property
     def clock(self) -> int:
         """The time since the first midnight."""
-        return self.now + int(self.brain.status.start)
+        return self.start + self.now
 
     @property
     def seed(self) -> int:
@@ -117,10 +122,10 @@ class Readout:
     def saliences(self) -> list[float]:
         return list(self.brain.nodes["salience"][: len(self.nodes)].tolist())
 
-    def edge_ends(self) -> Array:
-        """Return each edge's cue and outcome, as rows of `nodes`."""
-        edges = self.brain.edges[: self.edge_count]
-        return np.column_stack([edges["source"], edges["target"]]).astype(int)
+    def edge_ends(self, edges: Any = slice(None)) -> Array:
+        """Return the cue and the outcome of some edges, or of all, as rows of `nodes`."""
+        table = self.brain.edges[: self.edge_count]
+        return np.column_stack([table["source"][edges], table["target"][edges]]).astype(int)
 
     def ends(self, edge: int) -> tuple[str, str]:
         """Name an edge's cue and outcome."""

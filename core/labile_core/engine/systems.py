@@ -47,7 +47,7 @@ class MemorySystem(Protocol[Engine_contra]):
         """Hear of cues that a step has shown."""
 
 
-class SystemEvent(Struct, frozen=True, tag=True):
+class SystemEvent(Struct, frozen=True):
     @property
     def nbytes(self) -> int:
         """Roughly the memory that it takes."""

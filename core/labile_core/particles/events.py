@@ -43,3 +43,6 @@ class Consolidated(SystemEvent, frozen=True):
     after: int
     pruned: int
     error: float
+
+
+ParticleEvent = Experienced | Placed | Unconstrained | Probed | Explored | Consolidated

@@ -1,7 +1,40 @@
 """What text memories report. labile/narration/text.py has a sentence for each."""
 
+from typing import NamedTuple
+
 from labile_core.engine.systems import SystemEvent
 from labile_core.text.store import BreakerState, Tier
+
+
+class Ranked(NamedTuple):
+    """One result of a recall, and all that went into its score."""
+
+    memory: int
+    text: str
+    similarity: float
+    trace: float
+    importance: float
+    fading: float  # This and the next three multiply the similarity.
+    weight: float
+    habituation: float = 1.0
+    rivalry: float = 1.0
+    spread: float = 0.0  # And this is added.
+    via: str = ""  # The kind of link that it came over.
+    recalled: bool = False
+
+    @property
+    def score(self) -> float:
+        direct = self.similarity * self.fading * self.weight * self.habituation * self.rivalry
+        return direct + self.spread
+
+
+class Ranking(NamedTuple):
+    results: tuple[Ranked, ...]
+    funnel: tuple[int, ...]  # How many rows there were, and how many each phase left.
+    confidence: float | None = None
+    gaps: tuple[str, ...] = ()
+    stale: bool = False
+    evidence: tuple[float, ...] = ()  # What its confidence rests on.
 
 
 class Heard(SystemEvent, frozen=True):

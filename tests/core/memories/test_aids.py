@@ -23,8 +23,8 @@ def counting(given):
     return f"I often walk the dog ({len(given)} times)"
 
 
-def walker(**aids):
-    made = labile.Brain(**aids)
+def walker(**callbacks):
+    made = labile.Brain(**callbacks)
     made.do([f'remember "{text}"' for text in (*WALKS, "The tea is cold")] + ["wait 1d"])
     return made
 

@@ -135,7 +135,7 @@ def test_a_year_of_daily_input_stays_within_small_capacities(off):
         diary.intend("Water the plants", after="2d")
         diary.wait("1d")
         most_rows = max(most_rows, len(mind(diary).store.tables["headers"]))
-        for name, each in vars(mind(diary).ledger).items():
+        for name, each in vars(mind(diary).state).items():
             if isinstance(each, list | dict):
                 longest[name] = max(longest.get(name, 0), len(each))
         if day % 30 == 0:
@@ -145,7 +145,7 @@ def test_a_year_of_daily_input_stays_within_small_capacities(off):
     assert max(most_rows, *longest.values()) <= 200
     left = [each for topic in ("evicted", "pruned", "merged") for each in notes(diary, topic)]
     assert len(left) > 700
-    assert len(diary.memories()) == mind(diary).ledger.last_id - len(left) <= 30
+    assert len(diary.memories()) == mind(diary).state.last_id - len(left) <= 30
 
 
 def test_tags_and_rows_of_forgotten_memories_do_not_pile_up():
@@ -155,7 +155,7 @@ def test_tags_and_rows_of_forgotten_memories_do_not_pile_up():
         bare.remember(text, tags=f"tag {number}")
         bare.forget(text)
     check_indexes(bare)
-    assert len(mind(bare).ledger.tag_ids) < 40
+    assert len(mind(bare).state.tag_ids) < 40
     assert len(mind(bare).store.contents) < 70
     assert bare.search("Kept", tags="kept").text == "Kept for good"
 

@@ -64,7 +64,7 @@ def test_feedback_moves_the_weights_to_the_most_probable_ones(monkeypatch):
     for number in range(40):
         made.recall(("Anna teaches music", "Anna sings", "music")[number % 3])
         made.feedback(number % 4 == 0)
-    outcomes, prior = mind(made).ledger.outcomes, np.array([*metamemory.PRIOR.values()])
+    outcomes, prior = mind(made).state.outcomes, np.array([*metamemory.PRIOR.values()])
     evidence, signs = np.array([n.evidence for n in outcomes]), [2 * n.right - 1 for n in outcomes]
 
     def cost(weights):
@@ -72,7 +72,7 @@ def test_feedback_moves_the_weights_to_the_most_probable_ones(monkeypatch):
         return misfit + ((weights - prior) ** 2).sum() / (2 * 4**2)
 
     assert len(outcomes) == 30
-    assert mind(made).ledger.weights == pytest.approx(minimize(cost, prior).x, abs=0.01)
+    assert mind(made).state.weights == pytest.approx(minimize(cost, prior).x, abs=0.01)
     assert made.search("Anna teaches music").confidence < 0.5 < before
 
 

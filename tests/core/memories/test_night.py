@@ -66,9 +66,9 @@ def test_five_like_episodes_are_promoted_once_and_kept():
     assert not notes(made, "promoted")
     made.remember(WALKS[4])
     made.wait("5d")
-    *episodes, gist = made.memories()
-    assert (gist.text, gist.tier) == ("I walked the dog in the park", Tier.SEMANTIC)
-    assert texts(episodes) == [*gist.sources] == WALKS
+    *episodes, step_name = made.memories()
+    assert (step_name.text, step_name.tier) == ("I walked the dog in the park", Tier.SEMANTIC)
+    assert texts(episodes) == [*step_name.sources] == WALKS
     assert len(notes(made, "promoted")) == 1
 
 
@@ -135,7 +135,11 @@ def night_with_a_burst(*off):
 def test_a_burst_trips_the_breaker_which_rests_tries_one_memory_and_closes():
     made, burst = night_with_a_burst()
     states = [(round(time - burst), note.figures[0]) for time, note in timed_notes(made, "breaker")]
-    assert states == [(0, BreakerState.OPEN), (30, BreakerState.HALF_OPEN), (40, BreakerState.CLOSED)]
+    assert states == [
+        (0, BreakerState.OPEN),
+        (30, BreakerState.HALF_OPEN),
+        (40, BreakerState.CLOSED),
+    ]
     slices = [(time - burst, len(note.texts)) for time, note in timed_notes(made, "replayed")]
     assert {size for time, size in slices if 0 < time < 30} == set()
     assert {size for time, size in slices if 30 <= time < 40} == {1}

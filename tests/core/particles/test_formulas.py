@@ -187,7 +187,10 @@ def candidates(dimensions, count=INDEXED_FROM + 300):
 @pytest.mark.parametrize(("dimensions", "width"), [(1, 0.002), (2, 0.01), (2, 0.3), (5, 0.1)])
 def test_the_index_leaves_out_only_the_overlaps_under_the_cutoff(dimensions, width, cutoff):
     particles, places = candidates(dimensions)
-    field, k = Field(particles, width, cutoff, (1, 0.5, 0.25)), kernel(places, particles.points, width)
+    field, k = (
+        Field(particles, width, cutoff, (1, 0.5, 0.25)),
+        kernel(places, particles.points, width),
+    )
     weights = particles.weights * np.array([1, 0.5, 0.25])[particles.types]
     layers, experience = field.layers(places), weights * (particles.types == 1)
     assert layers.experience == approx((k * (k >= cutoff)) @ experience, abs=1e-10, rel=0)

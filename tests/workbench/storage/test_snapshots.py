@@ -115,7 +115,7 @@ def test_text_memories_go_on_from_a_snapshot_bit_for_bit(teacher, replayed):
     assert replayed() == []
     teacher.do(TALK)
     snap(teacher)
-    assert teacher.engine.notes
+    assert teacher.engine.system_events
     assert replayed() == []
     teacher.do('wait 2d\nrecall "first apartment"\nremember "Ben keeps goats in Porto"\nwait 1d')
     assert replayed() == everything(teacher)[-4:]

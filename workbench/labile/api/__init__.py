@@ -1,1 +1,1 @@
-"""TODO: say what this package holds."""
+"""The public API that `labile` exports: `Brain`, and the ways to load or follow one."""

@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING, Any, Self, cast
 
 from labile import files
 from labile.api.field import ParticleField
-from labile.api.text import Remembering
-from labile.narration import log
+from labile.api.readers import EngineReader, RecordReader
+from labile.api.source import BrainSource
+from labile.api.text import SentenceMethods
 from labile.results import edges
 from labile.results.edges import Attempt, Edge, ListRecall, Measurement
-from labile.runs.run import Run, Setup
 from labile.storage import file
 from labile_core import names, networks, units
 from labile_core.engine.engine import Engine
 from labile_core.engine.systems import Abstractor, Encoder, UserCallbacks
 from labile_core.errors import LabileError
 from labile_core.names import Cues, edge_ends
+from labile_core.steps import parse
 from labile_core.steps.conditioning import Pair, Present, Study, Train
 from labile_core.steps.graph import Associate, Stimulus
 from labile_core.steps.interventions import Give, Modify, Set
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 
-class Brain(Remembering):
+class Brain(SentenceMethods):
     """The typical subject, without noise: parameters, a seed, and the steps taken so far.
 
     Durations are text with a unit (`"6h"`, `"1 h 30 min"`) or `timedelta`s. Cues are a name, a
@@ -44,14 +45,21 @@ class Brain(Remembering):
         encoder: str | Encoder | None = None,
         abstractor: Abstractor | None = None,
     ):
-        """`encoder` is `"words"`, `"minilm"`, or a function from a list of texts to their vectors.
+        """Make a brain with no memories.
 
-        `abstractor` makes one sentence of a list of like ones, when sleep promotes them.
+        Args:
+            seed: Decides whatever happens by chance.
+            parameters: Values that differ from the defaults, by name.
+            start: The time of day at which the clock starts.
+            encoder: Makes vectors of sentences: `"words"`, `"minilm"`, or a function from a list of
+                texts to their vectors.
+            abstractor: Makes one sentence of a list of similar ones, when sleep promotes them.
         """
         own = encoder if callable(encoder) else None
         if encoder is not None and own is None and isinstance(parameters, Mapping | None):
             parameters = {**(parameters or {}), "encoder": cast(str, encoder)}
-        self._engine = Engine(seed, parameters, start, aids=UserCallbacks(own, abstractor))
+        engine = Engine(seed, parameters, start, callbacks=UserCallbacks(own, abstractor))
+        self._source = BrainSource(EngineReader(engine))
 
     @classmethod
     def from_networkx(
@@ -65,7 +73,12 @@ class Brain(Remembering):
     ) -> Self:
         """Make a brain whose consolidated memories are a graph's edges.
 
-        Edges may have a `weight` in [0, 1] (default 1) and an `age_h`, and nodes a `salience`.
+        Args:
+            graph: Its edges may have an `age_h`, and its nodes a `salience`.
+            weight: The attribute that holds an edge's strength, from 0 to 1. Without it, that is 1.
+            seed: Decides whatever happens by chance.
+            parameters: Values that differ from the defaults, by name.
+            start: The time of day at which the clock starts.
         """
         brain = cls(seed, parameters=parameters, start=start)
         brain._engine.apply(networks.from_networkx(graph, weight))
@@ -81,20 +94,24 @@ class Brain(Remembering):
         parameters: Mapping[str, float | str] | None = None,
         start: str = "09:00",
     ) -> Self:
-        """Make a brain from a square `scipy.sparse` matrix of strengths, whose rows are cues.
+        """Make a brain from a matrix of strengths. It takes graphs too large for networkx.
 
-        It takes graphs too large for networkx. A zero is no edge. Without `names`, nodes are "0",
-        "1" and so on.
+        Args:
+            matrix: A square `scipy.sparse` matrix whose rows are cues. A zero is no edge.
+            names: The nodes, in the order of the rows. By default "0", "1" and so on.
+            seed: Decides whatever happens by chance.
+            parameters: Values that differ from the defaults, by name.
+            start: The time of day at which the clock starts.
         """
         brain = cls(seed, parameters=parameters, start=start)
         brain._engine.apply(networks.from_sparse(matrix, names))
         return brain
 
     @classmethod
-    def _around(cls, engine: Engine) -> Self:
-        """Make a brain of an engine that nothing else uses."""
+    def _of(cls, reader: EngineReader | RecordReader) -> Self:
+        """Make a brain of a record, or of an engine that nothing else uses."""
         brain = object.__new__(cls)
-        brain._engine = engine
+        brain._source = BrainSource(reader)
         return brain
 
     def __repr__(self) -> str:
@@ -106,47 +123,44 @@ class Brain(Remembering):
     def fork(self, *, at: Duration | None = None) -> Self:
         """Return a brain with the same past, whose future is its own.
 
-        With `at`, a time since the start, it has only the past up to then.
+        Args:
+            at: A time since the start. The new brain has only the past up to then.
         """
-        engine = self._engine.copy() if at is None else self._rewound(units.duration(at, "'at'"))
+        source = self._source.copy()
+        if at is not None:
+            source.reader = EngineReader(_rewound(source.engine, units.duration(at, "'at'")))
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _engine=engine)
+        vars(twin).update(vars(self), _source=source)
         return twin
 
-    def _rewound(self, time: int) -> Engine:
-        last = self._engine.copy()
-        if time > last.now:
-            raise LabileError(f"This brain has run for only {say_duration(last.now)}.")
-        engine = self._setup(last, "").engine()
-        for done in last.history:
-            if done.ended > time:
-                for step in done.step.cut(time - done.began) if time > done.began else ():
-                    engine.apply(step)
-                break
-            engine.apply(done.step)
-        return engine
-
     def save(self, path: str | Path) -> None:
-        """Write a `.labile` file, whole or not at all. `labile.load` and the bench open it."""
+        """Write a `.labile` file, whole or not at all. `labile.load` and the bench open it.
+
+        Args:
+            path: Where to write. A file that is there is replaced.
+        """
         path = files.as_path(path)
-        files.write_bytes(path, file.dumped(self._as_run(names.tidied(path.stem) or "Brain")))
-
-    def _as_run(self, title: str) -> Run:
-        engine = self._engine.copy()
-        return Run.of(self._setup(engine, title), [done.step for done in engine.history])
-
-    def _setup(self, engine: Engine, title: str) -> Setup:
-        start = say_clock(engine.clock - engine.now).split()[-1]
-        return Setup(
-            title=title, seed=self.seed, start=start, values=engine.first_values, aids=engine.aids
-        )
+        run = self._source.reader.as_run(title=names.tidied(path.stem) or "Brain")
+        files.write_bytes(path, file.dumped(run))
 
     def stimulus(self, name: str, *, salience: float = 1.0) -> None:
-        """Add a node, or change how much it matters as an outcome: 1 is a shock, 0 a syllable."""
+        """Add a node, or change its salience.
+
+        Args:
+            name: The node.
+            salience: How much it matters as an outcome: 1 for a shock, 0 for a nonsense syllable.
+        """
         self._engine.apply(Stimulus.of(name, salience))
 
     def associate(self, cue: str, outcome: str, strength: float, *, age: Duration = "0d") -> None:
-        """Put in a memory that is already consolidated, with its strength today and its age."""
+        """Put in a memory that is already consolidated.
+
+        Args:
+            cue: The node that brings it to mind.
+            outcome: The node that it predicts.
+            strength: Its strength today, from 0 to 1.
+            age: How long ago it was learned.
+        """
         self._engine.apply(Associate.of(cue, outcome, strength, age))
 
     def train(
@@ -162,7 +176,19 @@ class Brain(Remembering):
         context: str = "A",
         name: str | None = None,
     ) -> list[Attempt]:
-        """Pair cues with an outcome of some `intensity`, which comes with some `chance`."""
+        """Pair a cue with an outcome, and report which edges opened.
+
+        Args:
+            cue: One cue, or several that are shown together.
+            outcome: What follows it.
+            times: How many trials.
+            every: The time from the start of one trial to the start of the next.
+            duration: How long the cue lasts in each.
+            intensity: How strong the outcome is.
+            chance: The share of trials on which the outcome comes.
+            context: The place where this happens.
+            name: Records the response on each trial, under this name.
+        """
         step = Train.of(cue, outcome, times, every, duration, intensity, chance, context, name)
         return edges.attempts(self._engine, self._engine.apply(step))
 
@@ -177,7 +203,17 @@ class Brain(Remembering):
         context: str = "A",
         name: str | None = None,
     ) -> list[Attempt]:
-        """Show cues alone, and report which edges opened and why the others did not."""
+        """Show a cue alone, and report which edges opened and why the others did not.
+
+        Args:
+            cue: One cue, or several that are shown together.
+            times: How many trials.
+            every: The time from the start of one trial to the start of the next.
+            duration: How long the cue lasts in each.
+            intensity: How strong the cue is.
+            context: The place where this happens.
+            name: Records the response on each trial, under this name.
+        """
         step = Present.of(cue, times, every, duration, intensity, context, name)
         return edges.attempts(self._engine, self._engine.apply(step))
 
@@ -195,7 +231,18 @@ class Brain(Remembering):
         context: str = "A",
         name: str | None = None,
     ) -> None:
-        """Go through a list of neutral items, whose length the first call gives."""
+        """Go through a list of neutral items.
+
+        Args:
+            material: The name of the list.
+            items: Its length, which only the first call needs.
+            times: How many times to go through it.
+            every: The time from the start of one pass to the start of the next.
+            duration: How long each pass lasts.
+            cue: A cue that is present throughout.
+            context: The place where this happens.
+            name: Records how much is known on each pass, under this name.
+        """
         self._engine.apply(Study.of(material, items, times, every, duration, cue, context, name))
 
     def pair(
@@ -207,42 +254,88 @@ class Brain(Remembering):
         times: int = 1,
         every: Duration = "1s",
     ) -> None:
-        """Activate `second` `lag` after `first`, for STDP. A negative lag puts it before."""
+        """Activate two nodes one after the other, for spike-timing-dependent plasticity.
+
+        Args:
+            first: Where the edge starts.
+            second: Where it ends.
+            lag: How long after the first the second fires. A negative lag puts it before.
+            times: How many pairings.
+            every: The time from one pairing to the next.
+        """
         self._engine.apply(Pair.of(first, second, lag, times, every))
 
     def give(self, drug: str, *, dose: float = 1.0) -> None:
-        """Give a drug. Dose 1 is the standard one."""
+        """Give a drug.
+
+        Args:
+            drug: Its name, such as `"anisomycin"` or `"saline"`.
+            dose: A multiple of the standard dose.
+        """
         self._engine.apply(Give.of(drug, dose))
 
     def modify(self, cue: str, outcome: str, strength: float) -> None:
-        """Rewrite a labile edge's strength. In any other state this raises `RefusedError`."""
+        """Rewrite a labile edge. In any other state this raises `RefusedError`.
+
+        Args:
+            cue: The node where it starts.
+            outcome: The node that it predicts.
+            strength: Its new strength, from 0 to 1.
+        """
         self._engine.apply(Modify.of(cue, outcome, strength))
 
     def set(self, parameter: str, value: float | str) -> None:
-        """Change a parameter from here on."""
+        """Change a parameter from here on.
+
+        Args:
+            parameter: Its name, as in `parameters`.
+            value: Its new value.
+        """
         self._engine.apply(Set.of(parameter, value))
 
     def wait(self, duration: Duration, *, awake: bool = False, after: str | None = None) -> None:
-        """Let time pass, nights included unless `awake`: from now, or `after` a named step."""
+        """Let time pass. The subject sleeps at night.
+
+        Args:
+            duration: How long.
+            awake: Keeps it awake all the time.
+            after: The name of an earlier step, from which to count instead of from now.
+        """
         self._engine.apply(Wait.of(duration, awake, after))
 
     def sleep(self, duration: Duration, *, cue: str | None = None, during: str = "sws") -> None:
-        """Sleep now, perhaps with a cue played during `"sws"` or `"rem"`."""
+        """Sleep now.
+
+        Args:
+            duration: How long.
+            cue: A cue to play during the sleep.
+            during: The stage in which it is played: `"sws"` (slow-wave sleep) or `"rem"`.
+        """
         self._engine.apply(Sleep.of(duration, cue, during))
 
     def test(
         self, cue: Cues, outcome: str | None = None, *, context: str = "A", name: str | None = None
     ) -> float:
-        """Return the response, in [0, 1], and change nothing. With a name, record it too.
+        """Return the response to a cue, from 0 to 1, and change nothing.
 
-        With an outcome, the response is measured along the best chain to it.
+        Args:
+            cue: One cue, or several that are shown together.
+            outcome: Measures along the best chain to this node. By default, the direct response.
+            context: The place where this happens.
+            name: Records the response too, under this name.
         """
         return self._measure(Measure.of(cue, outcome, context, name))[0]
 
     def recall_list(
         self, material: str, *, context: str = "A", name: str | None = None
     ) -> ListRecall:
-        """Return a list's `correct` items, `intrusions` and `savings`, as shares of its length."""
+        """Return what is left of a studied list, and change nothing.
+
+        Args:
+            material: The name of the list.
+            context: The place where this happens.
+            name: Records the result too, under this name.
+        """
         correct, intrusions, savings = self._measure(Recall.of(material, context, name))
         return ListRecall(correct=correct, intrusions=intrusions, savings=savings)
 
@@ -253,73 +346,105 @@ class Brain(Remembering):
         return [found.response for found in edges.measurements(self._engine, done)]
 
     def do(self, steps: str | list[str]) -> list[Measurement]:
-        """Run steps written a line each, all or none, and return what they measured."""
-        lines = isinstance(steps, list) and all(isinstance(line, str) for line in steps)
-        done = self._engine.do("\n".join(steps) if lines else cast(str, steps))
-        return [found for each in done for found in edges.measurements(self._engine, each)]
+        """Run steps, all of them or none, and return what they measured.
+
+        Args:
+            steps: Text with a step on each line, or a list of such lines.
+        """
+        if isinstance(steps, list) and all(isinstance(line, str) for line in steps):
+            steps = "\n".join(steps)
+        results = self._engine.apply_all(parse(cast(str, steps)))
+        return [found for each in results for found in edges.measurements(self._engine, each)]
 
     def edge(self, cue: str, outcome: str, *, context: str = "A") -> Edge:
-        """Return one edge as it is now."""
-        with (engine := self._engine).lock:
-            row = engine.find(*map(engine.nodes.row, edge_ends(cue, outcome)))
-            return edges.edges(engine, [row], names.name(context, "The context"))[0]
+        """Return one edge as it is now.
+
+        Args:
+            cue: The node where it starts.
+            outcome: The node that it predicts.
+            context: The place whose extinction lowers its `response`.
+        """
+        cue, outcome = edge_ends(cue, outcome)
+        context = names.name(context, "The context")
+        return self._source.reader_in(context).edge(cue, outcome, context)
 
     def edges(self, *, context: str = "A") -> list[Edge]:
-        """Return every edge that sleep has not pruned, oldest row first."""
-        with self._engine.lock:
-            rows = (~self._engine.edges["pruned"]).nonzero()[0].tolist()
-            return edges.edges(self._engine, rows, names.name(context, "The context"))
+        """Return every edge that sleep has not pruned, the oldest first.
+
+        Args:
+            context: The place whose extinction lowers each `response`.
+        """
+        context = names.name(context, "The context")
+        return self._source.reader_in(context).edges(context)
 
     def to_networkx(self, *, context: str = "A") -> "nx.DiGraph[str]":
-        """Return the graph, with `weight`, `response`, `state` and `age_h` on each edge."""
-        return networks.to_networkx(self._engine, names.name(context, "The context"))
+        """Return the graph, with `weight`, `response`, `state` and `age_h` on each edge.
+
+        Args:
+            context: The place whose extinction lowers each `response`.
+        """
+        context = names.name(context, "The context")
+        return self._source.reader_in(context).graph(context)
 
     @property
     def field(self) -> ParticleField:
         """Its particle memory."""
-        return ParticleField(lambda: self._engine)
+        return ParticleField(self._source)
 
     @property
     def nodes(self) -> list[str]:
         """The nodes' names, as they were first spelt."""
-        return list(self._engine.nodes)
+        return self._source.reader.nodes()
 
     @property
     def time_h(self) -> float:
         """Hours since the start."""
-        return self._engine.now / HOUR
+        return self._source.reader.now() / HOUR
 
     @property
     def clock(self) -> str:
         """The subject's day and time: `Day 2, 10:20`."""
-        return say_clock(self._engine.clock)
+        reader = self._source.reader
+        return say_clock(reader.start() + reader.now())
 
     @property
     def seed(self) -> int:
         """The seed, which decides the trials that `chance` reinforces."""
-        return int(self._engine.tissue.status.seed)
+        return self._source.reader.seed()
 
     @property
     def parameters(self) -> dict[str, float | str]:
         """A copy of every parameter's present value. `set` changes one."""
-        return self._engine.values
+        return self._source.reader.parameters()
 
     @property
     def steps(self) -> list[str]:
         """The steps so far, as lines that `do` reads. Waits in a row become one."""
-        return [line for done in self._engine.history for line in done.step.text().splitlines()]
+        return [line for step in self._source.reader.steps() for line in step.text().splitlines()]
 
     @property
     def measurements(self) -> list[Measurement]:
         """Everything that named steps, and tests given to `do`, have recorded."""
-        with (engine := self._engine).lock:
-            return [found for done in engine.history for found in edges.measurements(engine, done)]
+        return self._source.reader.measurements()
 
     @property
     def log(self) -> list[str]:
         """What has happened, in sentences. They are for people: their wording may change."""
-        with (engine := self._engine).lock:
-            start = engine.clock - engine.now
-            return [
-                f"{say_clock(start + entry.time)}  {entry.text}" for entry in log.entries(engine)
-            ]
+        reader = self._source.reader
+        start = reader.start()
+        return [f"{say_clock(start + time)}  {text}" for time, text in reader.log()]
+
+
+def _rewound(last: Engine, time: int) -> Engine:
+    """Run an engine's steps again, up to a time."""
+    if time > last.now:
+        raise LabileError(f"This brain has run for only {say_duration(last.now)}.")
+    start = units.say_time_of_day(last.start)
+    engine = Engine(last.seed, last.first_values, start, callbacks=last.callbacks)
+    for result in last.history:
+        if result.ended <= time:
+            engine.apply(result.step)
+        elif result.began < time:
+            for step in result.step.cut(time - result.began):
+                engine.apply(step)
+    return engine

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from labile import files
 from labile.api.brain import Brain
+from labile.api.readers import EngineReader
 from labile.runs.replay import Replay
 from labile.runs.run import Bounds
 from labile.storage.broadcasts import ENDED, EndedError, Listener
@@ -19,10 +20,12 @@ _POLL_S = 0.05
 
 
 def follow(link: str, *, data_dir: str | Path | None = None) -> "Follower":
-    """Follow a bench whose teacher has switched that on, by the link from Share or its id.
+    """Follow a bench whose teacher has switched following on.
 
-    `data_dir` is the data folder of the teacher's server, on this machine: by default, the one
-    that `labile serve` uses. It is only read.
+    Args:
+        link: The link from Share, or the id in it.
+        data_dir: The data folder of the teacher's server, on this machine. It is only read.
+            By default, the one that `labile serve` uses.
     """
     data = files.usual_data_dir() if data_dir is None else files.as_path(data_dir).absolute()
     listener = Listener(data, link, Bounds())
@@ -61,13 +64,16 @@ class Follower:
             played = self._listener.courses.of(replace(run.branch, record=None), run.view.context)
             assert isinstance(played, Replay)
             engine, self._seen = played.steppable(played.nearest(run.view.moment)), seen
-            return Brain._around(engine)
+            return Brain._of(EngineReader(engine))
 
     def wait_for_change(self, timeout: float | None = None) -> bool:
         """Wait until the teacher has another brain in view, and return True.
 
-        A change counts from the last `brain()`, or the last True. The answer is False after
-        `timeout` seconds, and once following has ended.
+        A change counts from the last `brain()`, or the last True. Once following has ended, the
+        answer is False.
+
+        Args:
+            timeout: Seconds after which to give up and return False. By default, never.
         """
         patience = math.inf if timeout is None else units.number(timeout, "The timeout", 0, 1e9)
         deadline = time.monotonic() + patience

@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 
 from labile import minilm
-from labile.results import text as recollections
+from labile.api.source import BrainSource
+from labile.results import text as results
 from labile.results.enums import Tier
 from labile.results.text import Answer, Intention, Memory, Stored
 from labile_core.engine.engine import Engine
 from labile_core.engine.program import Step
 from labile_core.errors import LabileError, quote
 from labile_core.steps.text import USUAL_TOP, Ask, Feedback, Forget, Intend, Remember, Suppress
-from labile_core.text import encoding, recall
+from labile_core.text import encoding, events, recall
 from labile_core.text.context import ANY_VALENCE
-from labile_core.text.events import Topic
 from labile_core.text.system import text_context
 from labile_core.units import Duration
 
@@ -22,10 +22,14 @@ Valences = str | tuple[int, int]
 encoding.NAMED["minilm"] = minilm.encode
 
 
-class Remembering:
+class SentenceMethods:
     """None of these steps takes any time."""
 
-    _engine: Engine
+    _source: BrainSource
+
+    @property
+    def _engine(self) -> Engine:
+        return self._source.engine
 
     def remember(
         self,
@@ -42,11 +46,20 @@ class Remembering:
     ) -> Stored:
         """Hear a sentence. If it contradicts a memory that is open, it is blended into that.
 
-        Two sentences with one `about` contradict each other, whatever their wording.
+        Args:
+            text: The sentence.
+            tags: Words by which a recall can filter it.
+            valence: How bad or good it is, from -128 to 127.
+            confidence: How far its source is trusted, from 0.01 to 1.
+            importance: How much it matters, from 0 to 1. By default, that follows from its novelty.
+            tier: The store that it starts in.
+            about: A topic. Two sentences about one contradict each other, whatever their wording.
+            pinned: Keeps it from decaying.
+            age: How long ago it was learned.
         """
         step = Remember.of(text, tags, valence, confidence, importance, tier, about, pinned, age)
         with self._engine.lock:
-            return recollections.stored(self._engine, self._engine.apply(step))
+            return results.stored(self._engine, self._engine.apply(step))
 
     def recall(
         self,
@@ -59,17 +72,26 @@ class Remembering:
         expect: str | None = None,
         name: str | None = None,
     ) -> Answer:
-        """Ask, which opens and strengthens what comes to mind. The filters narrow the search.
+        """Ask, which opens and strengthens what comes to mind.
 
-        With `expect`, whether the best result says that is recorded, and is given as feedback.
+        Args:
+            query: The question, or some words.
+            top: How many results to list at most.
+            tags: Keeps only the memories with these tags.
+            valence: Keeps only those in a range: a pair, `"negative"`, `"neutral"` or `"positive"`.
+            importance: Keeps only those that are at least this important.
+            expect: Words that the right answer holds. Whether the best result holds them is
+                recorded, and given as feedback.
+            name: The name under which that is recorded.
         """
-        step, engine = Ask.of(query, top, tags, valence, importance, expect, name), self._engine
+        filters = {"tags": tags, "valence": valence, "importance": importance}
+        step = Ask.of(query, top=top, **filters, expect=expect, name=name)
+        engine = self._engine
         with engine.lock:
             if step.names_a_list(engine.nodes):
                 raise LabileError(f"{quote(query)} is a studied list. Use recall_list for it.")
-            ((_, note),) = recollections.noted(engine, Topic.RECALLED, done=engine.apply(step))
-            assert note.ranking
-            return recollections.answer(engine, note.ranking)
+            _, event = engine.log_of(engine.apply(step)).of(events.Recalled)[0]
+            return results.answer(engine, event.ranking)
 
     def search(
         self,
@@ -80,41 +102,68 @@ class Remembering:
         valence: Valences = ANY_VALENCE,
         importance: float = 0.0,
     ) -> Answer:
-        """Return what `recall` would, and change nothing."""
-        asked, engine = Ask.of(query, top, tags, valence, importance).query, self._engine
+        """Return what `recall` would, and change nothing.
+
+        Args:
+            query: The question, or some words.
+            top: How many results to list at most.
+            tags: Keeps only the memories with these tags.
+            valence: Keeps only those in a range: a pair, `"negative"`, `"neutral"` or `"positive"`.
+            importance: Keeps only those that are at least this important.
+        """
+        step = Ask.of(query, top=top, tags=tags, valence=valence, importance=importance)
+        engine = self._engine
         with engine.lock:
-            return recollections.answer(engine, recall.rank(text_context(engine), asked))
+            return results.answer(engine, recall.rank(text_context(engine), step.query))
 
     def feedback(self, right: bool) -> None:
-        """Say whether the last recall's best result was right, which calibrates confidence."""
+        """Judge the last recall, which calibrates confidence.
+
+        Args:
+            right: Whether its best result was right.
+        """
         if right not in (True, False):
             raise LabileError(f"Feedback must be True or False, not {quote(right)}.")
         self._engine.apply(Feedback(bool(right)))
 
     def forget(self, words: str) -> str | None:
-        """Delete the one memory that some words match best, and return its text, if any does."""
-        return self._touch(Forget.of(words), Topic.FORGOTTEN)
+        """Delete one memory, and return its text, or None if none matches.
+
+        Args:
+            words: The memory that these match best is the one.
+        """
+        return self._text_affected(Forget.of(words), events.Forgotten)
 
     def suppress(self, words: str, *, duration: Duration | None = None) -> str | None:
-        """Keep that memory out of every recall for a time, and return its text."""
-        return self._touch(Suppress.of(words, duration), Topic.SUPPRESSED)
+        """Keep one memory out of every recall for a time, and return its text.
 
-    def _touch(self, step: Step, topic: Topic) -> str | None:
+        Args:
+            words: The memory that these match best is the one.
+            duration: For how long. By default, as the parameters say.
+        """
+        return self._text_affected(Suppress.of(words, duration), events.Suppressed)
+
+    def _text_affected(self, step: Step, kind: type[events.AboutText]) -> str | None:
         with self._engine.lock:
-            told = recollections.noted(self._engine, topic, done=self._engine.apply(step))
-        return told[0][1].texts[0] if told else None
+            found = self._engine.log_of(self._engine.apply(step)).of(kind).events()
+        return found[0].text if found else None
 
     def intend(self, text: str, *, after: Duration | None = None, cue: str | None = None) -> None:
-        """Be reminded once: after a time, or when a cue is next heard, asked about or shown."""
+        """Be reminded of something once. `due_intentions` then lists it.
+
+        Args:
+            text: What to be reminded of.
+            after: It comes to mind after this time.
+            cue: Or it comes to mind when this word is next heard, asked about or shown.
+        """
         self._engine.apply(Intend.of(text, after, cue))
 
     def memories(self) -> list[Memory]:
         """Return every text memory, in the order in which they were made."""
-        with self._engine.lock:
-            return recollections.memories(self._engine)
+        return self._source.reader.memories()
 
     @property
     def due_intentions(self) -> list[Intention]:
         """The intentions that have come to mind so far."""
         with self._engine.lock:
-            return recollections.due_intentions(self._engine)
+            return results.due_intentions(self._engine)

@@ -10,10 +10,10 @@ from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
-from labile_core.arrays import Array
 
 from labile.benchmarks import graphs, loops, native
 from labile.measures.timing import Amount, Figures, Options, Timing, expect, timed
+from labile_core.arrays import Array
 from labile_core.edges.storage import state
 from labile_core.units import DAY, HOUR
 

@@ -12,13 +12,13 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 import panel as pn
-from labile_core.arrays import Array
 from panel.io.server import get_server
 
 from labile.app import routes
 from labile.app.bench.player import MOST_UNDRAWN
 from labile.app.server import free_port
 from labile.scenarios.generated import graded_network
+from labile_core.arrays import Array
 from labile_core.rules.states import State
 from labile_views.graph import GraphFrame, GraphView
 from labile_views.live import Receipt

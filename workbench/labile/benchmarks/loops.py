@@ -4,10 +4,10 @@ As a trial and the scheduler do, a loop asks for an edge's rows a little ahead o
 """
 
 import numpy as np
-from labile_core.arrays import Array
 
 from labile_core._numba.compiling import hot_rule, kernel, wide
 from labile_core._numba.tables import by_reference, prefetch
+from labile_core.arrays import Array
 from labile_core.edges import windows
 from labile_core.edges.storage import traces
 from labile_core.edges.storage.records import BrainState

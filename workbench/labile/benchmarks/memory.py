@@ -52,5 +52,5 @@ def _run(edges: int) -> None:
     for cue in cues:
         brain.present(str(cue))
     brain.give("anisomycin")
-    expect(brain._engine.tissue.status.labile > 0, True, "the open edges")
+    expect(brain._engine.labile_count > 0, True, "the open edges")
     brain.wait("30d")

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from labile_core.arrays import Array
 from numba.extending import intrinsic
 
 from labile.measures.timing import expect, timed
 from labile_core._numba.compiling import hot_rule, kernel
+from labile_core.arrays import Array
 from labile_core.errors import LabileError
 from labile_core.units import HOUR
 

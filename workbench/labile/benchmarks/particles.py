@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from labile_core.arrays import Array
 from threadpoolctl import threadpool_limits
 
 from labile.api.brain import Brain
 from labile.measures.timing import Amount, Figures, Options, by_turns
+from labile_core.arrays import Array
 from labile_core.parameters.particles import MOST_PARTICLES
 from labile_core.particles.field import ParticleSet, ParticleType
 from labile_core.particles.system import FieldContext

@@ -1,11 +1,11 @@
 """Recall among many text memories, beside plain NumPy."""
 
 import numpy as np
-from labile_core.arrays import Array
 from threadpoolctl import threadpool_limits
 
 from labile.api.brain import Brain
 from labile.measures.timing import Figures, Options, by_turns
+from labile_core.arrays import Array
 from labile_core.text import cortex
 from labile_core.text.context import RecallFilter, TextContext
 from labile_core.text.cortex import Sentence, form

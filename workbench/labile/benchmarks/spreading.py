@@ -9,11 +9,11 @@ from functools import partial
 
 import networkx as nx
 import numpy as np
-from labile_core.arrays import Array
 
 from labile.api.brain import Brain
 from labile.benchmarks import graphs
 from labile.measures.timing import Figures, Options, Timing, expect, timed
+from labile_core.arrays import Array
 
 # The usual floor, and one so low that a cue reaches nearly every node. Each with its repeats.
 REACHES = {"spreading": (0.1, 200), "spreading_far": (1e-4, 3)}
@@ -27,7 +27,7 @@ class Spread:
         self._matrix = graphs.matrix(edges)
         self.reach(0.1)
         crossing = self._matrix.sorted_indices()
-        crossing.data = self.engine.read()["response"] * self.engine.tissue.p.hop
+        crossing.data = self.engine.read()["response"] * self.engine.p.hop
         self._inward = crossing.T.tocsr()
         crossing.data = -np.log(crossing.data)
         self._graph = nx.from_scipy_sparse_array(crossing, create_using=nx.DiGraph)

@@ -11,7 +11,7 @@ SMALL, OPEN = 10_000, graphs.DEGREE
 
 def _month(brain: Brain, cue: int) -> int:
     brain.present(str(cue))
-    expect(brain._engine.tissue.status.labile, OPEN, "the open edges")
+    expect(brain._engine.labile_count, OPEN, "the open edges")
     return timed(partial(brain.wait, "30d"))
 
 

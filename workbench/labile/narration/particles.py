@@ -1,76 +1,82 @@
-"""Sentences about the particle field: one for each note, and its summary."""
+"""Sentences about the particle field: one for each event, and its summary."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 
 from labile.narration.phrases import compared, count
-from labile_core.particles import retrieval
+from labile_core.particles import events, retrieval
 from labile_core.particles.field import ParticleType
 from labile_core.particles.system import FieldContext
-from labile_core.text.events import Note, Topic
 from labile_core.units import say_ago
 
 MOST_TOLD = 3
+MOST_CONSTRAINTS = 12
 _OCCASIONS = {
     "sleep": "Sleep consolidated",
     "budget": "A full budget consolidated",
     "": "Consolidated",
 }
+SUMMARIES: dict[type, str] = {
+    events.Explored: "episodes followed",
+    events.Consolidated: "consolidations followed",
+}
 
 
 def say_point(point: Iterable[float]) -> str:
     coordinates = [f"{each:.2f}" if abs(each) < 1000 else f"{each:.3g}" for each in point]
-    return f"({', '.join(coordinates[:4] + ['…'] * (len(coordinates) > 4))})"
+    if len(coordinates) > 4:
+        coordinates[4:] = ["…"]
+    return f"({', '.join(coordinates)})"
 
 
-def _experienced(note: Note) -> str:
-    if not note.figures:
+def sentence(event: events.ParticleEvent) -> str:
+    match event:
+        case events.Experienced():
+            return _experienced(event)
+        case events.Placed():
+            return _placed(event)
+        case events.Unconstrained() if event.found:
+            return "The constraint is released."
+        case events.Unconstrained():
+            return "There is no constraint near there."
+        case events.Probed():
+            return f"The value there is {event.value:.2f}."
+        case events.Explored():
+            end = "reached the goal in" if event.reached else "gave up after"
+            moves = count(event.moves, "move")
+            mud = f", {event.muddy_moves} of them in the mud" if event.muddy_moves else ""
+            return f"The agent {end} {moves}{mud}. Its reward was {event.reward:.2f}."
+        case events.Consolidated():
+            return (
+                f"{_OCCASIONS[event.occasion]} {count(event.before, 'experience')} into "
+                f"{event.after:,} by {event.method}, and pruned {event.pruned:,}. "
+                f"The field changed by {event.error:.1%} of its range."
+            )
+
+
+def _experienced(event: events.Experienced) -> str:
+    formation = event.formation
+    if formation is None:
         return "Particles are off, so nothing is stored."
-    target, neighbours, novelty, novelty_needed, surprise, surprise_needed = note.figures
-    tests = f"novelty {compared(novelty, novelty_needed)}, "
-    tests += f"surprise {compared(surprise, surprise_needed)}"
-    how = f"updated {count(neighbours, 'neighbour')}" if neighbours else "made a new particle"
-    return f"A target of {target:.2f} {how}: {tests}."
+    novelty = compared(formation.novelty, formation.novelty_needed)
+    surprise = compared(formation.surprise, formation.surprise_needed)
+    how = "made a new particle"
+    if formation.neighbours:
+        how = f"updated {count(formation.neighbours, 'neighbour')}"
+    return f"A target of {event.target:.2f} {how}: novelty {novelty}, surprise {surprise}."
 
 
-def _placed(note: Note) -> str:
-    kind, typed, value = note.figures
-    what = {
-        ParticleType.FACTUAL: "The constraint is a fact",
-        ParticleType.WORKING: "The context is an overlay, and fades in minutes",
-        ParticleType.EXPERIENTIAL: "The particle is in place",
-    }[ParticleType(int(kind))]
-    if not typed and kind != ParticleType.EXPERIENTIAL:
+def _placed(event: events.Placed) -> str:
+    if event.particle_type == ParticleType.EXPERIENTIAL:
+        what = "The particle is in place"
+    elif not event.types_are_on:
         what = "With memory types off, it is one more experience"
-    return f"{what}. The value there is {value:.2f}."
-
-
-def _explored(note: Note) -> str:
-    moves, reward, reached, muddy, _ = note.figures
-    end = "reached the goal in" if reached else "gave up after"
-    mud = f", {muddy:.0f} of them in the mud" * bool(muddy)
-    return f"The agent {end} {count(moves, 'move')}{mud}. Its reward was {reward:.2f}."
-
-
-def _consolidated(note: Note) -> str:
-    (method, why), (before, after, pruned, error) = note.texts, note.figures
-    return (
-        f"{_OCCASIONS[why]} {count(before, 'experience')} into {after:,.0f} by {method}, "
-        f"and pruned {pruned:,.0f}. The field changed by {error:.1%} of its range."
-    )
-
-
-SENTENCES: dict[Topic, Callable[[Note], str]] = {
-    Topic.EXPERIENCED: _experienced,
-    Topic.PLACED: _placed,
-    Topic.UNCONSTRAINED: lambda note: (
-        "The constraint is released." if note.figures[0] else "There is no constraint near there."
-    ),
-    Topic.PROBED: lambda note: f"The value there is {note.figures[0]:.2f}.",
-    Topic.EXPLORED: _explored,
-    Topic.CONSOLIDATED: _consolidated,
-}
+    elif event.particle_type == ParticleType.FACTUAL:
+        what = "The constraint is a fact"
+    else:
+        what = "The context is an overlay, and fades in minutes"
+    return f"{what}. The value there is {event.value:.2f}."
 
 
 def summary(context: FieldContext) -> list[str]:
@@ -87,12 +93,13 @@ def summary(context: FieldContext) -> list[str]:
     facts = np.flatnonzero(particles.types == ParticleType.FACTUAL.value)
     lines += [
         f"Constraint: {say_point(particles.points[row])} is held at {particles.weights[row]:+.2f}."
-        for row in facts[-4 * MOST_TOLD :]
+        for row in facts[-MOST_CONSTRAINTS:]
     ]
-    if (untold := len(facts) - 4 * MOST_TOLD) > 0:
-        lines.append(f"Constraint: {untold:,} more.")
-    context = field.weights(particles.types == ParticleType.WORKING.value)
-    if working := int((np.abs(context) > context.p.faintest_weight).sum()):
+    if len(facts) > MOST_CONSTRAINTS:
+        lines.append(f"Constraint: {len(facts) - MOST_CONSTRAINTS:,} more.")
+    weights = field.weights(particles.types == ParticleType.WORKING.value)
+    working = int((np.abs(weights) > context.p.faintest_weight).sum())
+    if working:
         lines.append(f"Context: {count(working, 'working particle')}, soon to fade.")
     surprising = np.flatnonzero(particles.surprises > context.p.surprise_threshold)
     return lines + [

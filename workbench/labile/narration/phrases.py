@@ -2,7 +2,21 @@
 
 from collections.abc import Sequence
 
+VISIBLE = 0.005  # Anything smaller would be written as 0.00.
 _MOST_LISTED = 3
+
+
+def capital(text: str) -> str:
+    """Raise the first letter only, as `MK-801` needs."""
+    return text[:1].upper() + text[1:]
+
+
+def compared(actual: float, needed: float) -> str:
+    """Write `0.60 < 0.75`, with as many digits as it takes for that to look true."""
+    if actual >= needed:
+        return f"{actual:.2f} ≥ {needed:.2f}"
+    digits = next((n for n in range(2, 9) if f"{actual:.{n}f}" != f"{needed:.{n}f}"), 9)
+    return f"{actual:.{digits}f} < {needed:.{digits}f}"
 
 
 def count(number: float, noun: str) -> str:

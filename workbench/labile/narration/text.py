@@ -1,21 +1,32 @@
-"""One sentence for each note of the text memories."""
+"""One sentence for each kind of event that happens to text memories."""
 
-from collections.abc import Callable
-
-from labile.narration import particles
-from labile.narration.phrases import compared, count, some
-from labile_core.rules.states import State
-from labile_core.text.events import Note, Ranked, Topic
-from labile_core.text.store import BreakerState, Tier
+from labile.narration.phrases import VISIBLE, compared, count, some
+from labile_core.engine.systems import SystemEvent
+from labile_core.text import events
+from labile_core.text.events import Ranked, Ranking
+from labile_core.text.store import BreakerState
 from labile_core.units import say_duration
 
 LONGEST_QUOTE = 120
 MOST_GAPS = 6
+# What many events of one kind did, where the log tells only the first few.
+SUMMARIES: dict[type, str] = {
+    events.Moved: "changed tier",
+    events.Closed: "closed",
+    events.Replayed: "slices of replay followed",
+    events.Inferred: "links were inferred",
+    events.Pruned: "were pruned",
+    events.Recalled: "recalls followed",
+    events.Judged: "answers were judged",
+    events.KeptShut: "recalls opened nothing",
+}
 
 
 def quoted(text: str) -> str:
     text = text.removesuffix(".")
-    return f"“{text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1] + '…'}”"
+    if len(text) > LONGEST_QUOTE:
+        text = text[: LONGEST_QUOTE - 1] + "…"
+    return f"“{text}”"
 
 
 def arithmetic(result: Ranked) -> str:
@@ -28,168 +39,174 @@ def arithmetic(result: Ranked) -> str:
     }
     text = f"{result.score:.2f} = similarity {result.similarity:.2f}"
     text += "".join(f" × {name} {each:.2f}" for name, each in factors.items() if each < 0.995)
-    return text + f" + {result.spread:.2f} by a link ({result.via})" * bool(result.spread)
+    if result.spread:
+        text += f" + {result.spread:.2f} by a link ({result.via})"
+    return text
 
 
-def _stored(note: Note) -> str:
-    _, importance, z, flashbulb = note.figures
-    if flashbulb:
-        return f"Stored as a flashbulb: it is {z:.1f} standard deviations more novel than usual."
-    return f"Stored, with importance {importance:.2f}."
+def sentence(event: SystemEvent) -> str:
+    match event:
+        case events.Heard():
+            return _heard(event)
+        case events.Answered():
+            return _answered(event.ranking)
+        case events.Unmatched():
+            return f"No memory matches {quoted(event.query)}."
+        case events.Judged():
+            return _judged(event)
+        case events.Opened() | events.KeptShut() | events.Closed() | events.Merged():
+            return _of_window(event)
+        case events.Intended() | events.Reminded():
+            return _of_intention(event)
+        case events.AboutText():
+            return _of_keeping(event)
+    return _of_background_work(event)
 
 
-def _rivalled(note: Note) -> str:
-    _, old, new, can_open = note.figures
-    why = "which was not open" if can_open else "and reconsolidation is off"
-    if part := note.texts[2:]:
-        why = f"but only as far as {quoted(part[0])}"
-    lead = f"The new one leads, {new:.2f} to {old:.2f}"
-    lead = lead if new >= old else f"The old one leads, {old:.2f} to {new:.2f}"
-    return f"It contradicts {quoted(note.texts[0])}, {why}, so the two are rivals. {lead}."
+def _heard(event: events.Heard) -> str:
+    match event:
+        case events.Stored(flashbulb=True):
+            novelty = f"{event.z:.1f} standard deviations more novel than usual"
+            return f"Stored as a flashbulb: it is {novelty}."
+        case events.Stored():
+            return f"Stored, with importance {event.importance:.2f}."
+        case events.Rivalled():
+            return _rivalled(event)
+        case events.Blended():
+            return _blended(event)
+        case events.Repeated():
+            return (
+                f"It repeats {quoted(event.text)}, so nothing new is stored. That counts as "
+                f"{event.spacing_credit:.2f} of a spaced recall."
+            )
+    raise TypeError(event)
 
 
-def _blended(note: Note) -> str:
-    (old, _, now), (_, share, malleability, confidence, sharpness) = note.texts, note.figures
-    verb = "contradicts" if note.topic == Topic.BLENDED else "adds to"
+def _rivalled(event: events.Rivalled) -> str:
+    if event.denied_part:
+        why = f"but only as far as {quoted(event.denied_part)}"
+    else:
+        why = "which was not open" if event.can_open else "and reconsolidation is off"
+    old, new = event.old_standing, event.new_standing
+    if new >= old:
+        lead = f"The new one leads, {new:.2f} to {old:.2f}"
+    else:
+        lead = f"The old one leads, {old:.2f} to {new:.2f}"
+    return f"It contradicts {quoted(event.old_text)}, {why}, so the two are rivals. {lead}."
+
+
+def _blended(event: events.Blended) -> str:
+    verb = "adds to" if isinstance(event, events.Extended) else "contradicts"
+    if event.text == event.old_text:
+        result = "That is too little to change how it reads."
+    else:
+        result = f"It now reads {quoted(event.text)}."
     return (
-        f"It {verb} {quoted(old)}, which was open, and takes {share:.0%} of it (malleability "
-        f"{malleability:.2f}, confidence {confidence:.2f}, sharpness {sharpness:.2f}). "
-        + (
-            "That is too little to change how it reads."
-            if now == old
-            else f"It now reads {quoted(now)}."
-        )
+        f"It {verb} {quoted(event.old_text)}, which was open, and takes {event.share:.0%} of it "
+        f"(malleability {event.malleability:.2f}, confidence {event.confidence:.2f}, "
+        f"sharpness {event.sharpness:.2f}). {result}"
     )
 
 
-def _answered(note: Note) -> str:
-    assert note.ranking
-    results, confidence, gaps = note.ranking.results, note.ranking.confidence, note.ranking.gaps
-    text = f"The answer is {quoted(results[0].text)}" if results else "Nothing comes to mind"
-    text += "." if confidence is None or not results else f", with confidence {confidence:.2f}."
-    text += " It is stale." * note.ranking.stale
-    return text + f" It says nothing of: {some(gaps, MOST_GAPS)}." * bool(gaps and results)
+def _answered(ranking: Ranking) -> str:
+    if not ranking.results:
+        text = "Nothing comes to mind."
+    elif ranking.confidence is None:
+        text = f"The answer is {quoted(ranking.results[0].text)}."
+    else:
+        best = quoted(ranking.results[0].text)
+        text = f"The answer is {best}, with confidence {ranking.confidence:.2f}."
+    if ranking.stale:
+        text += " It is stale."
+    if ranking.results and ranking.gaps:
+        text += f" It says nothing of: {some(ranking.gaps, MOST_GAPS)}."
+    return text
 
 
-def _kept_shut(note: Note) -> str:
-    if note.figures[0] == State.STABLE:
-        return f"A drug kept {quoted(note.texts[0])} from opening."
-    return f"{quoted(note.texts[0])} was still reconsolidating, so it could not open again."
+def _judged(event: events.Judged) -> str:
+    verdict, direction = ("right", "upwards") if event.right else ("wrong", "downwards")
+    if not event.learned_from:
+        return f"That was {verdict}."
+    return f"That was {verdict}. Its confidence of {event.confidence:.2f} is adjusted {direction}."
 
 
-def _closed(note: Note) -> str:
-    (before, now), (lost,) = note.texts, note.figures
-    text = f"{quoted(now)} has closed" + (", rewritten." if before != now else ".")
-    return text + f" {lost:.0%} of its strength was not saved." * (lost >= 0.005)
+def _of_window(event: events.Opened | events.KeptShut | events.Closed | events.Merged) -> str:
+    memory = quoted(event.text)
+    match event:
+        case events.Opened():
+            return f"{memory} opens for {say_duration(event.labile_ms)}."
+        case events.KeptShut() if event.by_drug:
+            return f"A drug kept {memory} from opening."
+        case events.KeptShut():
+            return f"{memory} was still reconsolidating, so it could not open again."
+        case events.Closed():
+            rewritten = ", rewritten" if event.text != event.old_text else ""
+            loss = f" {event.lost:.0%} of its strength was not saved."
+            return f"{memory} has closed{rewritten}.{loss if event.lost >= VISIBLE else ''}"
+        case events.Merged():
+            return f"Its rival {memory} now agrees, so the two are one."
 
 
-def _evicted(note: Note) -> str:
-    tier, capacity = Tier(int(note.figures[0])), note.figures[1]
-    why = f"the {tier} tier holds {capacity:,.0f}" if capacity else "it was only a working note"
-    return f"{quoted(note.texts[0])} was evicted: {why}."
+def _of_intention(event: events.Intended | events.Reminded) -> str:
+    if isinstance(event, events.Reminded):
+        return f"Reminder: {quoted(event.text)}."
+    if event.cue:
+        when = f"when {quoted(event.cue)} comes up"
+    else:
+        when = f"in {say_duration(event.delay_ms)}"
+    condition = "" if event.is_on else ", if prospective memory is on"
+    return f"It will come to mind {when}{condition}."
 
 
-def _suppressed(note: Note) -> str:
-    if not (span := note.figures[0]):
-        return f"Inhibition is off, so {quoted(note.texts[0])} can still be recalled."
-    return f"{quoted(note.texts[0])} is suppressed for {say_duration(span)}."
+def _of_keeping(event: events.AboutText) -> str:
+    memory = quoted(event.text)
+    match event:
+        case events.Moved():
+            return f"{memory} went from the {event.source} tier to the {event.target}."
+        case events.Evicted(capacity=0):
+            return f"{memory} was evicted: it was only a working note."
+        case events.Evicted():
+            return f"{memory} was evicted: the {event.tier} tier holds {event.capacity:,.0f}."
+        case events.Forgotten():
+            return f"{memory} is forgotten."
+        case events.Suppressed(span_ms=0):
+            return f"Inhibition is off, so {memory} can still be recalled."
+        case events.Suppressed():
+            return f"{memory} is suppressed for {say_duration(event.span_ms)}."
+        case events.Released():
+            return f"{memory} is no longer suppressed."
+        case events.Promoted():
+            return f"{len(event.sources)} like episodes, which are kept, became {memory}."
+        case events.Pruned():
+            return f"Sleep pruned {memory}: its trace was {compared(event.trace, event.limit)}."
+    raise TypeError(event)
 
 
-def _intended(note: Note) -> str:
-    cue, (delay, works) = note.texts[1], note.figures
-    when = f"when {quoted(cue)} comes up" if cue else f"in {say_duration(delay)}"
-    return f"It will come to mind {when}" + ("." if works else ", if prospective memory is on.")
-
-
-def _judged(note: Note) -> str:
-    confidence, right, learns = note.figures
-    lesson = f" Its confidence of {confidence:.2f} is adjusted {'up' if right else 'down'}wards."
-    return f"That was {'right' if right else 'wrong'}." + lesson * bool(learns)
-
-
-def _replayed(note: Note) -> str:
-    who = "While idle, the daemon" if note.figures[2] else "Slow-wave sleep"
-    return f"{who} replayed {quoted(note.texts[0])}" + (
-        f" and {len(note.texts) - 1} more." if len(note.texts) > 1 else "."
-    )
-
-
-def _inferred(note: Note) -> str:
-    first, last, between, swapped = note.texts
-    how = (
-        f"with {quoted(swapped)} for {quoted(between)}"
-        if swapped
-        else f"by way of {quoted(between)}"
-    )
-    return f"Inferred a link from {quoted(first)} to {quoted(last)}, {how}."
-
-
-def _breaker(note: Note) -> str:
-    state, load, limit, depth = note.figures
-    return {
-        BreakerState.OPEN: f"The breaker tripped: load {load:.1f} is over {limit:g}. Reflection stops, "
-        f"with {count(depth, 'job')} waiting.",
-        BreakerState.HALF_OPEN: "The breaker is half open: reflection tries one memory at a time.",
-        BreakerState.CLOSED: "The breaker has closed.",
-    }[BreakerState(int(state))]
-
-
-_SENTENCES: dict[Topic, Callable[[Note], str]] = {
-    Topic.STORED: _stored,
-    Topic.RIVALLED: _rivalled,
-    Topic.BLENDED: _blended,
-    Topic.EXTENDED: _blended,
-    Topic.REPEATED: lambda note: (
-        f"It repeats {quoted(note.texts[0])}, so nothing new is stored. That counts as "
-        f"{note.figures[1]:.2f} of a spaced recall."
-    ),
-    Topic.RECALLED: _answered,
-    Topic.TESTED: _answered,
-    Topic.OPENED: lambda note: f"{quoted(note.texts[0])} opens for {say_duration(*note.figures)}.",
-    Topic.KEPT_SHUT: _kept_shut,
-    Topic.CLOSED: _closed,
-    Topic.MOVED: lambda note: (
-        f"{quoted(note.texts[0])} went from the {Tier(int(note.figures[0]))} tier to the "
-        f"{Tier(int(note.figures[1]))}."
-    ),
-    Topic.EVICTED: _evicted,
-    Topic.FORGOTTEN: lambda note: f"{quoted(note.texts[0])} is forgotten.",
-    Topic.SUPPRESSED: _suppressed,
-    Topic.RELEASED: lambda note: f"{quoted(note.texts[0])} is no longer suppressed.",
-    Topic.UNMATCHED: lambda note: f"No memory matches {quoted(note.texts[0])}.",
-    Topic.INTENDED: _intended,
-    Topic.REMINDED: lambda note: f"Reminder: {quoted(note.texts[0])}.",
-    Topic.JUDGED: _judged,
-    Topic.REPLAYED: _replayed,
-    Topic.INFERRED: _inferred,
-    Topic.PROMOTED: lambda note: (
-        f"{len(note.texts) - 1} like episodes, which are kept, became {quoted(note.texts[0])}."
-    ),
-    Topic.NOT_PROMOTED: lambda note: f"A cluster could not be abstracted. {note.texts[0]}",
-    Topic.PRUNED: lambda note: (
-        f"Sleep pruned {quoted(note.texts[0])}: its trace was {compared(*note.figures)}."
-    ),
-    Topic.COMPACTED: lambda note: (
-        f"Compacting freed {count(note.figures[0], 'row')}, and left {note.figures[1]:,.0f}."
-    ),
-    Topic.BREAKER: _breaker,
-    **particles.SENTENCES,
-    Topic.MERGED: lambda note: f"Its rival {quoted(note.texts[0])} now agrees, so the two are one.",
-}
-# What many notes of a topic did, where the log tells only the first few.
-CROWDS = {
-    Topic.EXPLORED: "episodes followed",
-    Topic.CONSOLIDATED: "consolidations followed",
-    Topic.MOVED: "changed tier",
-    Topic.CLOSED: "closed",
-    Topic.REPLAYED: "slices of replay followed",
-    Topic.INFERRED: "links were inferred",
-    Topic.PRUNED: "were pruned",
-    Topic.RECALLED: "recalls followed",
-    Topic.JUDGED: "answers were judged",
-    Topic.KEPT_SHUT: "recalls opened nothing",
-}
-
-
-def told(note: Note) -> str:
-    return _SENTENCES[note.topic](note)
+def _of_background_work(event: SystemEvent) -> str:
+    match event:
+        case events.Replayed():
+            who = "While idle, the daemon" if event.awake else "Slow-wave sleep"
+            first, *others = event.texts
+            more = f" and {len(others)} more" if others else ""
+            return f"{who} replayed {quoted(first)}{more}."
+        case events.Inferred():
+            how = f"by way of {quoted(event.between)}"
+            if event.swapped_in:
+                how = f"with {quoted(event.swapped_in)} for {quoted(event.between)}"
+            return f"Inferred a link from {quoted(event.first)} to {quoted(event.last)}, {how}."
+        case events.NotPromoted():
+            return f"A cluster could not be abstracted. {event.cause}"
+        case events.Compacted():
+            return (
+                f"Compacting freed {count(event.rows_freed, 'row')}, and left {event.rows_left:,}."
+            )
+        case events.Breaker(state=BreakerState.OPEN):
+            return (
+                f"The breaker tripped: load {event.load:.1f} is over {event.limit:g}. "
+                f"Reflection stops, with {count(event.waiting, 'job')} waiting."
+            )
+        case events.Breaker(state=BreakerState.HALF_OPEN):
+            return "The breaker is half open: reflection tries one memory at a time."
+        case events.Breaker():
+            return "The breaker has closed."
+    raise TypeError(event)

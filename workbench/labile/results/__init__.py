@@ -1,1 +1,1 @@
-"""TODO: say what this package holds."""
+"""What the public API returns: frozen snapshots of a brain, and how each is taken."""

@@ -3,11 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from labile_core.arrays import NONE, Row, plain_rows
-
 from labile.narration.events import sentence
 from labile.results.enums import Opening, State, worded
-from labile_core.edges.events import Kind
+from labile_core.arrays import NONE, plain_rows
+from labile_core.edges import events
 from labile_core.engine.engine import Engine, StepResult
 from labile_core.units import HOUR
 
@@ -83,11 +82,11 @@ class ListRecall:
 
 def edges(engine: Engine, rows: list[int], context: str) -> list[Edge]:
     """Take a snapshot of some edges."""
-    chosen, readings = plain_rows(engine.edges[rows]), plain_rows(engine.read(rows, context))
+    ends, readings = engine.edge_ends(rows).tolist(), plain_rows(engine.read(rows, context))
     return [
         Edge(
-            cue=engine.nodes[edge.source],
-            outcome=engine.nodes[edge.target],
+            cue=engine.nodes[cue],
+            outcome=engine.nodes[outcome],
             state=worded(State, reading.state),
             strength=reading.strength,
             response=reading.response,
@@ -98,59 +97,58 @@ def edges(engine: Engine, rows: list[int], context: str) -> list[Edge]:
             fading=reading.fading,
             age_h=(engine.now - reading.born_at) / HOUR,
             pruned=reading.pruned,
-            summary=_summary(engine, edge),
+            summary=None if reading.opened_at == NONE else _summary(engine, row),
         )
-        for edge, reading in zip(chosen, readings, strict=True)
+        for row, (cue, outcome), reading in zip(rows, ends, readings, strict=True)
     ]
 
 
-def _summary(engine: Engine, edge: Row) -> Summary | None:
-    position = engine.tissue.windows["summary"][edge.association]
-    if position == NONE:
+def _summary(engine: Engine, edge: int) -> Summary | None:
+    found = engine.last_stabilized(edge)
+    if found is None:
         return None
-    time, before, after, lasting, edits = engine.log[position].item()[:5]
+    time, event = found
     return Summary(
-        time_h=time / HOUR, before=before, after=after, lasting=lasting, edits=int(edits)
+        time_h=time / HOUR,
+        before=event.before,
+        after=event.after,
+        lasting=event.lasting,
+        edits=event.edits,
     )
 
 
-def logged(engine: Engine, done: StepResult, kind: Kind) -> list[Row]:
-    """Return the rows of one kind that a step wrote."""
-    rows = engine.log[done.rows.start : done.rows.stop]
-    return plain_rows(rows[rows["kind"] == kind])
-
-
-def attempts(engine: Engine, done: StepResult) -> list[Attempt]:
+def attempts(engine: Engine, result: StepResult) -> list[Attempt]:
     """Report on every edge that a step's cues reached."""
     found = []
-    for row in logged(engine, done, Kind.ATTEMPT):
-        (cue, outcome), result = engine.ends(row.subject), worded(Opening, row.detail)
-        tested = result != Opening.ALREADY_OPEN
+    for time, event in engine.log_of(result).of(events.Attempt):
+        cue, outcome = engine.ends(event.edge)
+        opening = worded(Opening, event.result)
+        tested = opening != Opening.ALREADY_OPEN
         found.append(
             Attempt(
                 cue=cue,
                 outcome=outcome,
-                result=result,
-                actual=row.c if tested else None,
-                needed=row.d if tested else None,
-                time_h=row.time / HOUR,
-                explanation=sentence(engine, row),
+                result=opening,
+                actual=event.actual if tested else None,
+                needed=event.needed if tested else None,
+                time_h=time / HOUR,
+                explanation=sentence(engine, event),
             )
         )
     return found
 
 
-def measurements(engine: Engine, done: StepResult) -> list[Measurement]:
+def measurements(engine: Engine, result: StepResult) -> list[Measurement]:
     """Collect what a step recorded. A test without a name goes by its own text."""
     found, trials = [], Counter[int]()
-    for row in logged(engine, done, Kind.MEASURED):
-        trials[row.subject] += 1
+    for time, event in engine.log_of(result).of(events.Measured):
+        trials[event.probe] += 1
         found.append(
             Measurement(
-                **done.probes[row.subject]._asdict(),
-                trial=trials[row.subject],
-                time_h=row.time / HOUR,
-                response=row.a,
+                **result.probes[event.probe]._asdict(),
+                trial=trials[event.probe],
+                time_h=time / HOUR,
+                response=event.value,
             )
         )
     return found

@@ -6,23 +6,22 @@ from typing import Literal
 
 from labile.narration import text
 from labile.results.enums import State, Tier, worded
-from labile_core.edges.events import Kind
 from labile_core.engine.engine import Engine, StepResult
-from labile_core.text import cortex, interference, reconsolidation
+from labile_core.text import cortex, events, interference, reconsolidation
 from labile_core.text.context import TextContext
-from labile_core.text.events import Note, Ranking, Topic
-from labile_core.text.language import tokens
+from labile_core.text.events import Ranking
+from labile_core.text.language import relations
 from labile_core.text.store import Flag
 from labile_core.text.system import text_context
 from labile_core.units import HOUR
 
 Outcome = Literal["new", "rival", "blended", "extended", "repeated"]
-_OUTCOMES: dict[Topic, Outcome] = {
-    Topic.STORED: "new",
-    Topic.RIVALLED: "rival",
-    Topic.BLENDED: "blended",
-    Topic.EXTENDED: "extended",
-    Topic.REPEATED: "repeated",
+_OUTCOMES: dict[type, Outcome] = {
+    events.Stored: "new",
+    events.Rivalled: "rival",
+    events.Blended: "blended",
+    events.Extended: "extended",
+    events.Repeated: "repeated",
 }
 
 
@@ -66,7 +65,7 @@ class Memory:
     @property
     def relation(self) -> tuple[str, str, str] | None:
         """Its edge in the entity graph: `("Anna", "lives in", "Leeds")`."""
-        return tokens.relation(self.text)
+        return relations.relation(self.text)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,7 +130,8 @@ class Intention:
 
 def memory(context: TextContext, number: int) -> Memory:
     content, header = context.store[number], context.store.header(number)
-    (state, time_left), flags = reconsolidation.state_of(content, context.now), int(header.flags)
+    state, time_left = reconsolidation.state_of(content, context.now)
+    flags = int(header.flags)
     return Memory(
         id=number,
         text=content.text,
@@ -162,21 +162,13 @@ def memories(engine: Engine) -> list[Memory]:
     return [memory(context, content.id) for content in context.store]
 
 
-def noted(engine: Engine, *topics: Topic, done: StepResult | None = None) -> list[tuple[int, Note]]:
-    """Return the notes on some topics, of one step or of the whole run, each with its time."""
-    rows = engine.log if done is None else engine.log[done.rows.start : done.rows.stop]
-    rows = rows[rows["kind"] == Kind.NOTED.value]
-    found = zip(*(rows[field].tolist() for field in ("time", "subject", "detail")), strict=True)
-    return [(time, engine.notes[place]) for time, place, topic in found if topic in topics]
-
-
-def stored(engine: Engine, done: StepResult) -> Stored:
-    context, told = text_context(engine), [note for _, note in noted(engine, *_OUTCOMES, done=done)]
-    number = int(told[-1].figures[0])
+def stored(engine: Engine, result: StepResult) -> Stored:
+    context, heard = text_context(engine), engine.log_of(result).of(events.Heard).events()
+    number = heard[-1].memory
     return Stored(
-        outcome=_OUTCOMES[told[-1].topic],
+        outcome=_OUTCOMES[type(heard[-1])],
         memory=memory(context, number) if number in context.store else None,
-        explanation=" ".join(map(text.told, told)),
+        explanation=" ".join(map(text.sentence, heard)),
     )
 
 
@@ -207,6 +199,6 @@ def answer(engine: Engine, ranking: Ranking) -> Answer:
 
 def due_intentions(engine: Engine) -> list[Intention]:
     return [
-        Intention(text=note.texts[0], time_h=time / HOUR, cue=note.texts[1] or None)
-        for time, note in noted(engine, Topic.REMINDED)
+        Intention(text=event.text, time_h=time / HOUR, cue=event.cue)
+        for time, event in engine.log.of(events.Reminded)
     ]

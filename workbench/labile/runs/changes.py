@@ -7,7 +7,6 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
-from labile_core.arrays import Array
 
 from labile import pacing
 from labile.narration.phrases import VISIBLE
@@ -17,7 +16,8 @@ from labile.runs.recording import Recording
 from labile.runs.replay import ALWAYS_SAMPLED
 from labile.runs.run import Branch, Run, Steps
 from labile.runs.sampler import Pauses
-from labile_core.edges.events import Kind
+from labile_core.arrays import Array
+from labile_core.edges.events import Learned, Modified, Opened
 from labile_core.engine.engine import Engine
 from labile_core.errors import LabileError, LimitError
 from labile_core.rules.states import State
@@ -49,7 +49,7 @@ def tracks(run: Run) -> Iterator[Track]:
     """
     origin, context = run.setup.engine(), run.view.context
     surveys = {b.name: _survey(origin, b.steps, run) for b in run.branches if not b.record}
-    first = len(origin.edges)
+    first = origin.edge_count
     anywhere = np.any([survey.acted_on[:first] for survey in surveys.values()], axis=0)
     for survey in surveys.values():
         survey.acted_on[:first] = anywhere
@@ -87,16 +87,16 @@ def _play(origin: Engine, steps: Steps, look: Callable[[Engine], object]) -> Eng
 def _survey(origin: Engine, steps: Steps, run: Run) -> _Survey:
     moments = count()
     end = _play(origin, steps, lambda _: next(moments))
-    kind, subject, first = end.log["kind"], end.log["subject"], len(origin.edges)
-    acted_on = np.zeros(len(end.edges), bool)
+    first = origin.edge_count
+    acted_on = np.zeros(end.edge_count, bool)
     acted_on[:ALWAYS_SAMPLED] = acted_on[first:] = True
-    acted_on[end.tissue.traces["edge"][subject[kind == Kind.OPENED]]] = True
-    acted_on[subject[(kind == Kind.LEARNED) | (kind == Kind.MODIFIED)]] = True
+    for kind in (Opened, Learned, Modified):
+        acted_on[end.log.column(kind, "edge")] = True
     if run.view.edge:
         with suppress(LabileError):  # This branch may lack the selected edge.
-            cue, outcome = map(end.nodes.row, run.view.edge)
-            acted_on[end.find(cue, outcome)] = True
-            acted_on[(end.edges["source"] == cue).nonzero()[0][:ALWAYS_SAMPLED]] = True
+            selected, cues = end.find(*run.view.edge), end.edge_ends()[:, 0]
+            acted_on[selected] = True
+            acted_on[np.flatnonzero(cues == cues[selected])[:ALWAYS_SAMPLED]] = True
     before, after = (each.read(range(first), run.view.context) for each in (origin, end))
     drifted = np.zeros_like(acted_on)
     drifted[:first] = before["pruned"] != after["pruned"]
@@ -119,7 +119,7 @@ def _played(
 
     def look(engine: Engine) -> None:
         if (place := places.get(next(moments))) is not None:
-            times[place], made[place] = engine.now, followed.searchsorted(len(engine.edges))
+            times[place], made[place] = engine.now, followed.searchsorted(engine.edge_count)
             table[place, : made[place]] = engine.read(followed[: made[place]], context)[_FIELDS]
 
     end = _play(origin, branch.steps, look)

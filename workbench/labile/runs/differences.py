@@ -4,10 +4,10 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-from labile_core.arrays import Array
 
 from labile.narration.phrases import VISIBLE
 from labile.runs.history import BranchHistory, Snapshot, shared_steps
+from labile_core.arrays import Array
 from labile_core.engine.program import Step
 from labile_core.rules.states import State
 from labile_core.steps.time import Wait

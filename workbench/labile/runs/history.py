@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from labile_core.arrays import Array
-
 from labile_core.engine.program import Step
 from labile_core.steps.time import Wait
 

@@ -4,10 +4,17 @@ These rows are the tables of a `.labile` file. Times are milliseconds from the s
 and nodes and edges are numbered from 0 in the order of their rows.
 """
 
+import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import msgspec
+
+from labile.results import enums
+from labile.results.particles import Particle
+from labile.results.text import Memory
 from labile.runs.history import Span, Window
+from labile_core.errors import LabileError
 
 
 class NodeRow(NamedTuple):
@@ -105,3 +112,28 @@ class Record:
     measurements: list[MeasurementRow]
     memories: list[MemoryRow] = field(default_factory=list)
     particles: list[ParticleRow] = field(default_factory=list)
+
+
+def particles_in(record: Record) -> list[Particle]:
+    try:
+        plain = [
+            row._asdict()
+            | {"point": json.loads(row.point), "type": enums.worded(enums.ParticleType, row.type)}
+            for row in record.particles
+        ]
+        return msgspec.convert(plain, list[Particle])
+    except (ValueError, RecursionError, msgspec.ValidationError):
+        raise LabileError("Its record of particles is damaged.") from None
+
+
+def memories_in(record: Record) -> list[Memory]:
+    try:
+        plain = [
+            {**json.loads(row.details), "id": row.id, "text": row.text} for row in record.memories
+        ]
+        for each in plain:
+            each["tier"] = enums.worded(enums.Tier, each["tier"])
+            each["state"] = enums.worded(enums.State, each["state"])
+        return msgspec.convert(plain, list[Memory])
+    except (ValueError, TypeError, KeyError, RecursionError, msgspec.ValidationError):
+        raise LabileError("Its record of text memories is damaged.") from None

@@ -6,11 +6,9 @@ from itertools import repeat, starmap
 
 import msgspec
 import numpy as np
-from labile_core.arrays import NONE
 
-from labile.api import field
 from labile.narration import log
-from labile.results import edges, text
+from labile.results import edges, particles, text
 from labile.results.enums import numbered
 from labile.results.text import Memory
 from labile.runs import record as rows
@@ -19,6 +17,7 @@ from labile.runs.record import Record
 from labile.runs.replay import ALWAYS_SAMPLED, Replay
 from labile.runs.run import Run, Steps, View
 from labile_core import revision
+from labile_core.arrays import NONE
 from labile_core.engine.engine import Engine
 from labile_core.engine.systems import UserCallbacks
 from labile_core.names import HOME_CONTEXT
@@ -30,22 +29,22 @@ USUAL_SAMPLES = 150_000  # In a run. Further edges are sampled while there is ro
 
 def recorded(run: Run) -> Run:
     """Give every branch a record. One that another revision made is kept as it is."""
-    aids = replace(run.setup.aids or UserCallbacks(), asked=set())
-    origin = replace(run.setup, aids=aids).engine()
+    callbacks = replace(run.setup.callbacks or UserCallbacks(), asked=set())
+    origin = replace(run.setup, callbacks=callbacks).engine()
     room = USUAL_SAMPLES // len(run.branches)
     branches = tuple(
         replace(branch, record=branch.record or _record(origin, branch.steps, run.view, room))
         for branch in run.branches
     )
     if not any(branch.record for branch in run.branches):  # Or some were not played just now.
-        aids = aids.only_asked()
-    return replace(run, setup=replace(run.setup, aids=aids), branches=branches)
+        callbacks = callbacks.only_asked()
+    return replace(run, setup=replace(run.setup, callbacks=callbacks), branches=branches)
 
 
 def _record(origin: Engine, steps: Steps, view: View, room: int) -> Record:
     course = Replay(origin, view.context)
     course.become(steps)
-    windows = course.windows_of(np.ones(len(course.end.edges), bool))
+    windows = course.all_windows()
     sampled = _worth_sampling(course, view, windows, room)
     course.follow(sampled, view.context)
     engine = course.end
@@ -61,7 +60,7 @@ def _record(origin: Engine, steps: Steps, view: View, room: int) -> Record:
         context=view.context,
         spans=course.spans,
         refusals=list(starmap(rows.Refusal, course.refusals.items())),
-        nodes=list(map(rows.NodeRow, engine.nodes, engine.tissue.nodes["salience"].tolist())),
+        nodes=list(map(rows.NodeRow, engine.nodes, engine.saliences)),
         edges=_edge_rows(origin, engine),
         summaries=[
             rows.SummaryRow(course.row((edge.cue, edge.outcome)), *astuple(edge.summary))
@@ -78,7 +77,7 @@ def _record(origin: Engine, steps: Steps, view: View, room: int) -> Record:
             rows.ParticleRow(
                 json.dumps(each.point), each.weight, numbered(each.type), each.surprise
             )
-            for each in field.particles(FieldContext(engine).field)
+            for each in particles.particles(FieldContext(engine).field)
         ],
     )
 
@@ -91,20 +90,21 @@ def _memory_row(memory: Memory) -> rows.MemoryRow:
 
 def _worth_sampling(course: Replay, view: View, windows: list[Window], room: int) -> list[int]:
     """Choose what the plot showed, and then the edges that opened, for `room` samples."""
-    edges, selected = course.end.edges, course.row(view.edge) if view.edge else NONE
-    chosen = list(range(min(ALWAYS_SAMPLED, len(edges))))
+    cues = course.end.edge_ends()[:, 0]
+    selected = course.row(view.edge) if view.edge else NONE
+    chosen = list(range(min(ALWAYS_SAMPLED, len(cues))))
     if selected != NONE:
-        siblings = (edges["source"] == edges[selected].source).nonzero()[0]
+        siblings = np.flatnonzero(cues == cues[selected])
         chosen += [selected, *siblings[:ALWAYS_SAMPLED].tolist()]
-    moments = len(course.track(course.end.ends(0))) if len(edges) else 1
+    moments = len(course.track(course.end.ends(0))) if len(cues) else 1
     most = max(SURELY_SAMPLED, room // moments)
     return list(dict.fromkeys([*chosen, *(window.edge for window in windows)]))[:most]
 
 
 def _edge_rows(origin: Engine, end: Engine) -> list[rows.EdgeRow]:
     first: list[float | None] = origin.read()["strength"].tolist()
-    first += [None] * (len(end.edges) - len(first))
+    first += [None] * (end.edge_count - len(first))
     readings = end.read()
-    columns = [end.edges["source"].tolist(), end.edges["target"].tolist(), first]
+    columns = [*end.edge_ends().T.tolist(), first]
     columns += [readings[field].tolist() for field in rows.EdgeRow._fields[3:-1]]
     return list(map(rows.EdgeRow, *columns, readings["pruned"].astype(int).tolist()))

@@ -1,45 +1,13 @@
 """Showing a branch from its record."""
 
-import json
-
-import msgspec
 import numpy as np
-from labile_core.arrays import NONE, Array
 
-from labile.api.field import Particle
-from labile.results import enums
-from labile.results.text import Memory
 from labile.runs import record as rows
 from labile.runs.history import BranchHistory, Ends, Moment, Snapshot, Window
 from labile.runs.record import Record
 from labile.runs.run import Steps
-from labile_core.errors import LabileError
+from labile_core.arrays import NONE, Array
 from labile_core.rules.states import State
-
-
-def particles_in(record: Record) -> list[Particle]:
-    try:
-        plain = [
-            row._asdict()
-            | {"point": json.loads(row.point), "type": enums.worded(enums.ParticleType, row.type)}
-            for row in record.particles
-        ]
-        return msgspec.convert(plain, list[Particle])
-    except (ValueError, RecursionError, msgspec.ValidationError):
-        raise LabileError("Its record of particles is damaged.") from None
-
-
-def memories_in(record: Record) -> list[Memory]:
-    try:
-        plain = [
-            {**json.loads(row.details), "id": row.id, "text": row.text} for row in record.memories
-        ]
-        for each in plain:
-            each["tier"] = enums.worded(enums.Tier, each["tier"])
-            each["state"] = enums.worded(enums.State, each["state"])
-        return msgspec.convert(plain, list[Memory])
-    except (ValueError, TypeError, KeyError, RecursionError, msgspec.ValidationError):
-        raise LabileError("Its record of text memories is damaged.") from None
 
 
 class Recording(BranchHistory):

@@ -1,49 +1,48 @@
-"""Which branches of a run keep their brains in memory. The rest are played again when needed.
-
-A branch as the model plays it. It can show any past moment, and turn into a sibling cheaply.
-
-The branches of one run that have been played, kept so that few are played twice.
-"""
+"""Playing a branch under the model, so that it can show any past moment, and keeping the result."""
 
 import copy
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from labile_core.arrays import NONE, Array
 
 from labile.results import edges
 from labile.runs.history import BranchHistory, Ends, Moment, Snapshot, Span, Window, shared_steps
 from labile.runs.recording import Recording
 from labile.runs.run import Branch, Setup, Steps
 from labile.runs.sampler import Sampler, pause_regularly
-from labile_core.edges.events import Kind
+from labile_core.arrays import NONE, Array, Table
+from labile_core.edges.events import FellAsleep, Opened, Woke
 from labile_core.engine.engine import Engine
 from labile_core.engine.limits import Limits
+from labile_core.engine.log import Event, Log
 from labile_core.engine.program import Step
+from labile_core.engine.readout import EdgeReading
 from labile_core.errors import LabileError, LimitError
 from labile_core.steps.time import Wait
 
-MOST_BYTES = 150_000_000
+ALWAYS_SAMPLED = 12  # The first edges. To sample any other, the branch is played again.
+CHECKPOINT_EVERY_S = 0.01
+CHECKPOINT_BYTES = 8_000_000
+LARGEST_CHECKPOINT = 25_000_000  # A larger brain is played from its start.
+MOST_CHECKPOINTS = 40
+MOST_BYTES = 150_000_000  # For all the branches of a run.
 ALWAYS_HELD = 2  # The branch in view, and the one that it is compared with.
-
-
-class Held(Protocol):
-    @property
-    def nbytes(self) -> int: ...
-
-    def release(self) -> None: ...
+MOST_KEPT = 7
+_LEAST_BYTES, _BYTES_PER_NAME = 10_000, 50
 
 
 class MemoryBudget:
-    def __init__(self) -> None:
-        self._held: WeakKeyDictionary[Held, None] = WeakKeyDictionary()  # The latest used last.
+    """Decides which replays keep their brains in memory."""
 
-    def use(self, course: Held) -> None:
+    def __init__(self) -> None:
+        self._held: WeakKeyDictionary[Replay, None] = WeakKeyDictionary()  # The latest used last.
+
+    def use(self, course: "Replay") -> None:
         self._held.pop(course, None)
         self._held[course] = None
 
@@ -54,14 +53,6 @@ class MemoryBudget:
             if sum(sizes.values()) > MOST_BYTES:
                 course.release()
                 del sizes[course]
-
-
-ALWAYS_SAMPLED = 12  # The first edges. To sample any other, the branch is played again.
-CHECKPOINT_EVERY_S = 0.01
-CHECKPOINT_BYTES = 8_000_000
-LARGEST_CHECKPOINT = 25_000_000  # A larger brain is played from its start.
-MOST_CHECKPOINTS = 40
-_LEAST_BYTES, _BYTES_PER_NAME = 10_000, 50
 
 
 class ReplayState(NamedTuple):
@@ -82,9 +73,9 @@ class Replay(BranchHistory):
     A course that has been released keeps its samples, and plays again when its brain is asked for.
     """
 
-    def __init__(self, origin: Engine, context: str, holding: MemoryBudget | None = None):
+    def __init__(self, origin: Engine, context: str, budget: MemoryBudget | None = None):
         self._origin: Callable[[], Engine] = lambda: origin
-        self._holding = holding or MemoryBudget()
+        self._budget = budget or MemoryBudget()
         self._start(Sampler(range(ALWAYS_SAMPLED), context))
 
     @classmethod
@@ -92,11 +83,11 @@ class Replay(BranchHistory):
         cls,
         progress: ReplayState,
         origin: Callable[[], Engine],
-        holding: MemoryBudget | None = None,
+        budget: MemoryBudget | None = None,
     ) -> "Replay":
         """Go on from where another course came to. Only its past needs the origin."""
         course = object.__new__(cls)
-        course._origin, course._holding = origin, holding or MemoryBudget()
+        course._origin, course._budget = origin, budget or MemoryBudget()
         course._checkpoints, course._recent, course._rows = {}, {}, {}
         course.steps, course._end, course.spans, course.refusals = progress[:4]
         course._unsaved_s = course._interval_s = CHECKPOINT_EVERY_S
@@ -128,7 +119,7 @@ class Replay(BranchHistory):
         if self._end is None:
             self._play_again(self.steps, self._sampler.edges.tolist(), self.context)
         assert self._end is not None
-        self._holding.use(self)
+        self._budget.use(self)
         return self._end
 
     @property
@@ -146,7 +137,7 @@ class Replay(BranchHistory):
             return 0
         size = self._end.footprint()
         earlier = (self._checkpoints.keys() | self._recent.keys()) - {0}
-        return size.events + size.notes + (1 + len(earlier)) * _size(self._end)
+        return size.events + size.system_events + (1 + len(earlier)) * _size(self._end)
 
     def release(self) -> None:
         """Let go of the brain and its checkpoints."""
@@ -157,7 +148,7 @@ class Replay(BranchHistory):
         twin.spans, twin.refusals = self.spans.copy(), self.refusals.copy()
         twin._end, twin._sampler = end.fork(), self._sampler.copy()
         twin._checkpoints, twin._rows = self._checkpoints.copy(), {}
-        self._holding.use(twin)
+        self._budget.use(twin)
         return twin
 
     def become(self, steps: tuple[Step, ...]) -> None:
@@ -189,7 +180,7 @@ class Replay(BranchHistory):
         if moment.time > engine.now:
             engine = engine.fork()
             engine.apply(self.steps[moment.steps], pause_regularly, until=moment.time)
-            return self.end.viewed(engine)
+            return self.end.restored(engine)
         return engine
 
     def steppable(self, moment: Moment) -> Engine:
@@ -204,8 +195,8 @@ class Replay(BranchHistory):
         if edge not in self._rows:
             end, row = self.end, NONE
             with suppress(LabileError):
-                if all(node in end.nodes for node in edge):
-                    row = end.find(*map(end.nodes.row, edge))
+                if all(node in end.nodes for node in edge):  # Suggesting a near name is slow.
+                    row = end.find(*edge)
             self._rows[edge] = row
         return self._rows[edge]
 
@@ -220,23 +211,14 @@ class Replay(BranchHistory):
         return self._sampler.track(row)
 
     def windows(self, edge: Ends) -> list[Window]:
-        return self.windows_of(np.arange(len(self.end.edges)) == self.row(edge))
+        return _windows(self.end.log.about(self.row(edge)))
 
-    def windows_of(self, chosen: Array) -> list[Window]:
-        """Return the windows of the edges that a mask chooses."""
-        log, tissue = self.end.log, self.end.tissue
-        traces = tissue.traces[: tissue.status.traces]
-        wanted = chosen[traces["edge"]] & (traces["context"] == NONE)
-        rows = (log["kind"] == Kind.OPENED).nonzero()[0]
-        opened = log[rows[wanted[log["subject"][rows]]]]
-        edges = traces["edge"][opened["subject"]]
-        times = np.cumsum([opened[field] for field in ("time", "b", "c")], axis=0)
-        return list(map(Window, edges.tolist(), *times.astype(np.int64).tolist()))
+    def all_windows(self) -> list[Window]:
+        return _windows(self.end.log)
 
     def nights(self) -> Array:
-        log = self.end.log
-        began = log["time"][log["kind"] == Kind.FELL_ASLEEP]
-        ended = np.append(log["time"][log["kind"] == Kind.WOKE], self.end.now)
+        began = self.end.log.of(FellAsleep).times
+        ended = np.append(self.end.log.of(Woke).times, self.end.now)
         return np.column_stack([began, ended[: len(began)]])
 
     def tests(self) -> dict[tuple[str, str, str], float]:
@@ -245,8 +227,8 @@ class Replay(BranchHistory):
         return {(each.test, each.cue, each.measure): each.response for each in found}
 
     def _play(self, steps: tuple[Step, ...]) -> None:
-        self._holding.use(self)
-        self._holding.make_room()
+        self._budget.use(self)
+        self._budget.make_room()
         same = shared_steps(self.steps, steps)
         if same == len(self.steps) - 1 < len(steps) and self._wait_longer(steps[same]):
             same += 1
@@ -255,7 +237,7 @@ class Replay(BranchHistory):
         for step in steps[same:]:
             self._take(step)
         self.steps = steps
-        self._holding.make_room()
+        self._budget.make_room()
 
     def _play_again(self, steps: tuple[Step, ...], edges: list[int], context: str) -> None:
         """Play from the start in a twin, so that an error leaves this course only released."""
@@ -264,7 +246,7 @@ class Replay(BranchHistory):
         twin._start(Sampler([*range(ALWAYS_SAMPLED), *edges], context, self.last.time))
         twin._play(steps)
         vars(self).update(vars(twin))
-        self._holding.use(self)
+        self._budget.use(self)
 
     def _wait_longer(self, wait: Step) -> bool:
         """If a step is the last one, a wait, with more time, let only that time pass."""
@@ -309,12 +291,12 @@ class Replay(BranchHistory):
         if place not in self._recent:
             known = self._checkpoints | self._recent
             start = max((each for each in known if each <= place), default=0)
-            engine = end.viewed(known.get(start) or self._origin()).fork()
+            engine = end.restored(known.get(start) or self._origin()).fork()
             for each in range(start, place):
                 if each not in self.refusals:
                     engine.apply(self.steps[each], pause_regularly)
             self._recent = {place: engine.as_checkpoint()}
-        return end.viewed(self._recent[place])
+        return end.restored(self._recent[place])
 
     def _go_back(self, place: int) -> None:
         self._end = self._before(place).fork()
@@ -327,25 +309,36 @@ class Replay(BranchHistory):
 def _size(engine: Engine) -> int:
     """Count the bytes of a copy of a brain, which shares the log."""
     tables = engine.footprint()
-    lists = _BYTES_PER_NAME * len(engine.nodes) + 8 * (len(engine.history) + len(engine.notes))
-    systems = sum(system.nbytes for system in engine.systems)
+    lists = _BYTES_PER_NAME * len(engine.nodes) + 8 * (
+        len(engine.history) + len(engine.system_events)
+    )
+    systems = sum(table.nbytes for system in engine.systems for table in system.tables.values())
     return _LEAST_BYTES + tables.edges + tables.extinction + lists + systems
 
 
-def snapshot(engine: Engine, readings: Array) -> Snapshot:
-    ends = np.column_stack([engine.edges["source"], engine.edges["target"]]).astype(int)
+def _windows(log: Log[Event]) -> list[Window]:
+    """Return the windows of associations, and not those of extinction."""
+    windows = []
+    for opened_at, event in log.of(Opened):
+        if event.context == NONE:
+            closed_at = opened_at + event.labile_ms
+            stable_at = closed_at + event.reconsolidating_ms
+            windows.append(Window(event.edge, opened_at, closed_at, stable_at))
+    return windows
+
+
+def snapshot(engine: Engine, readings: Table[EdgeReading]) -> Snapshot:
     fields = ("strength", "response", "state", "time_left", "pruned")
-    return Snapshot(list(engine.nodes), ends, *(readings[field] for field in fields))
+    return Snapshot(list(engine.nodes), engine.edge_ends(), *(readings[field] for field in fields))
 
 
-MOST_KEPT = 7
 # Finds what another has made of the first of some steps, if that is at least so many of them.
 Saved = Callable[[Steps, int], ReplayState | None]
 
 
 class ReplayCache:
     def __init__(self, setup: Setup, limits: Limits, saved: Saved | None = None):
-        self.setup, self._saved, self._holding = setup, saved, MemoryBudget()
+        self.setup, self._saved, self._budget = setup, saved, MemoryBudget()
         self._origin = cache(partial(setup.engine, limits))
         if not saved:
             self._origin()  # A setup past the limits is refused here.
@@ -383,5 +376,5 @@ class ReplayCache:
         )
         least = shared_steps(best.steps, branch.steps) + 1 if best else 0
         if self._saved and (progress := self._saved(branch.steps, least)):
-            return Replay.resumed(progress, self._origin, self._holding)
-        return best.copy() if best else Replay(self.origin, context, self._holding)
+            return Replay.resumed(progress, self._origin, self._budget)
+        return best.copy() if best else Replay(self.origin, context, self._budget)

@@ -34,10 +34,10 @@ class Setup:
     seed: int = 0
     start: str = "09:00"
     values: Mapping[str, Value] = field(default_factory=lambda: DEFAULTS)
-    aids: UserCallbacks | None = field(default=None, compare=False)
+    callbacks: UserCallbacks | None = field(default=None, compare=False)
 
     def engine(self, limits: Limits = USUAL_LIMITS) -> Engine:
-        engine = Engine(self.seed, self.values, self.start, limits, self.aids)
+        engine = Engine(self.seed, self.values, self.start, limits, self.callbacks)
         for step in self.steps:
             engine.apply(step)
         return engine

@@ -1,16 +1,15 @@
-"""Samples of a few edges through a run. Sampling only reads, so it cannot change the run.
+"""Pausing a step: to sample some edges, or so that its job can wait or stop.
 
-Pauses in a long step, at which its job can wait or stop. A pause never changes a result.
+Sampling only reads, and a pause never changes a result.
 """
 
 import copy
 from collections.abc import Callable, Iterable
 
 import numpy as np
-from labile_core.arrays import Array
 
 from labile import pacing
-from labile_core.engine import readout
+from labile_core.arrays import Array
 from labile_core.engine.engine import Engine, StepResult
 from labile_core.engine.program import Step
 from labile_core.steps.conditioning import Present, Train
@@ -20,7 +19,8 @@ from labile_core.units import MINUTE, NEVER
 SAMPLES_PER_RUN = 400
 FINEST = 3 * MINUTE
 MOST_JUMPS = 120
-_STEP, _TIME, _SPARE, _EDGES = range(4)  # Columns. Then come two for each edge.
+MOMENTS_AT_ONCE = 50
+_STEP, _TIME, _IN_WAIT, _EDGES = range(4)  # Columns. Then come two for each edge.
 
 
 class Pauses:
@@ -66,14 +66,13 @@ class Sampler:
         self.edges, self.context = np.array(sorted(set(edges))), context
         self._pauses = Pauses(horizon)
         self._rows = np.empty((256, _EDGES + 2 * len(self.edges)))
-        self._readings = np.zeros(len(self.edges), readout.READING)
         self._count, self._thin_at = 0, 2 * SAMPLES_PER_RUN
         self._place = -1
         self._step: Step = Wait(0)
 
     def copy(self) -> "Sampler":
         twin = copy.copy(self)
-        twin._rows, twin._readings = self._rows.copy(), self._readings.copy()
+        twin._rows = self._rows.copy()
         twin._pauses = copy.copy(self._pauses)
         return twin
 
@@ -102,8 +101,8 @@ class Sampler:
         if self._count == len(self._rows):
             self._rows = np.concatenate([self._rows, self._rows])
         row, width = self._rows[self._count], len(self.edges)
-        made = int(self.edges.searchsorted(engine.tissue.status.edges))
-        readings = engine.read(self.edges[:made], self.context, self._readings[:made])
+        made = int(self.edges.searchsorted(engine.edge_count))
+        readings = engine.read(self.edges[:made], self.context)
         row[:_EDGES] = self._place, engine.now, isinstance(self._step, Wait)
         row[_EDGES:] = np.nan
         row[_EDGES : _EDGES + made] = readings["strength"]
@@ -117,12 +116,9 @@ class Sampler:
         rows = self._rows[: self._count]
         slot = rows[:, _TIME] // self._pauses.spacing(int(rows[-1, _TIME]))
         alike = (slot[:-1] == slot[1:]) & (rows[:-1, _STEP] == rows[1:, _STEP])
-        kept = rows[~np.append(alike & (rows[:-1, _SPARE] == 1), False)]
+        kept = rows[~np.append(alike & (rows[:-1, _IN_WAIT] == 1), False)]
         self._rows[: len(kept)], self._count = kept, len(kept)
         self._thin_at = self._count + SAMPLES_PER_RUN
-
-
-MOMENTS_AT_ONCE = 50
 
 
 def pause_regularly(engine: Engine, moments: Array) -> int:

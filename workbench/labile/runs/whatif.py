@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from labile.narration.log import gist
+from labile.narration.log import step_name
 from labile.runs.history import BranchHistory, Span
 from labile.runs.run import Steps, joined
 from labile_core.engine.engine import Engine
@@ -55,11 +55,11 @@ class WhatIf:
 
     def _name(self, times: Mapping[int, int]) -> str:
         steps = self.first.steps
-        parts = [f"without {gist(steps[place])}" for place in sorted(self.dropped)]
+        parts = [f"without {step_name(steps[place])}" for place in sorted(self.dropped)]
         for place in sorted((self.times.keys() | self.replacements.keys()) & times.keys()):
             step = self.replacements.get(place, steps[place])
             shift = times[place] - self.first.spans[place].began if place in self.times else 0
-            what = gist(step) if step == steps[place] else step.text().removeprefix("give ")
+            what = step_name(step) if step == steps[place] else step.text().removeprefix("give ")
             if shift or step != steps[place]:
                 parts.append(f"{what} {say_shift(shift)}" if shift else what)
         parts += [Set(*each).text().removeprefix("set ") for each in self.values.items()]

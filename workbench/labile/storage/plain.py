@@ -59,11 +59,11 @@ def plain_setup(setup: Setup) -> PlainSetup:
         graph, steps = plain_graph(network), steps[1:]
     values = {**DEFAULTS, **setup.values}
     plain = PlainSetup(setup.title, setup.seed, setup.start, values, _lines(steps), graph)
-    if aids := setup.aids:
+    if callbacks := setup.callbacks:
         plain.vectors = {
-            text: v.astype("<f4").tobytes() for text, v in aids.vectors.items()
+            text: v.astype("<f4").tobytes() for text, v in callbacks.vectors.items()
         } or None
-        plain.abstracts = dict(aids.abstracts) or None
+        plain.abstracts = dict(callbacks.abstracts) or None
     return plain
 
 
@@ -130,7 +130,7 @@ def _setup(plain: PlainSetup, bounds: Bounds) -> Setup:
         seed=units.seed(plain.seed),
         start=plain.start,
         values={**DEFAULTS, **dict(parameters.checked(*each) for each in plain.parameters.items())},
-        aids=_aids(plain.vectors or {}, plain.abstracts or {}),
+        callbacks=_aids(plain.vectors or {}, plain.abstracts or {}),
     )
 
 

@@ -2,8 +2,6 @@
 
 A file is a checksum of the rest, the header's length, the header, and then the tables' bytes.
 It is never changed or replaced, since Windows cannot do either to a file that is mapped.
-
-A played branch as flat tables and plain data, and back. The steps themselves are left out.
 """
 
 import hashlib
@@ -19,7 +17,6 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from labile_core.arrays import Array
 from msgspec import Raw, Struct, msgpack
 
 import labile_core
@@ -27,16 +24,16 @@ from labile.runs.history import Span
 from labile.runs.replay import ReplayState
 from labile.runs.run import Setup, Steps, joined
 from labile_core import revision
-from labile_core.edges.storage import state
-from labile_core.edges.storage.records import BrainState
+from labile_core.arrays import Array
+from labile_core.edges.storage.records import BrainState, Status
 from labile_core.engine.engine import Engine, StepResult
 from labile_core.engine.limits import Limits
 from labile_core.engine.operations import Op
 from labile_core.engine.program import Probe
+from labile_core.engine.systems import SystemEvent
 from labile_core.names import Names
 from labile_core.particles import system as particles
 from labile_core.steps.time import Wait
-from labile_core.text.events import Note
 from labile_core.text.store import TextState
 from labile_core.text.system import TextSystem
 
@@ -46,6 +43,14 @@ KEPT_S = 86400
 _ENDING = ".snapshot"
 _CHECKSUM, _HEADER = 32, 40  # Where the checksum ends, and where the header begins.
 _ALIGNED = 64
+
+Tables = dict[str, Array]
+_BRAIN_TABLES = [name for name in BrainState._fields if name not in ("status_table", "p_table")]
+# Each memory system by name, with the type of its state.
+SYSTEMS: dict[str, tuple[Any, type]] = {
+    "TextSystem": (TextSystem, TextState),
+    "ParticleSystem": (particles.ParticleSystem, particles.ParticleState),
+}
 
 
 class _Header(Struct):
@@ -180,16 +185,6 @@ def _code() -> str:
     return digest.hexdigest()
 
 
-Tables = dict[str, Array]
-_TISSUE = [name for name in BrainState._fields if name not in ("status_table", "p_table")]
-# The engine's optional systems by attribute, each with its ledger's type. One keeps its arrays in
-# `store.tables` and all else in `ledger`, and is made from those two, or empty from nothing.
-SYSTEMS: dict[str, tuple[Any, type]] = {
-    "memories": (TextSystem, TextState),
-    "particles": (particles.ParticleSystem, particles.ParticleState),
-}
-
-
 class Packed(Struct):
     """All that is not in a table."""
 
@@ -197,10 +192,10 @@ class Packed(Struct):
     counts: dict[Op, int]
     nodes: list[str]
     contexts: list[str]
-    marks: dict[str, tuple[str, int]]
+    named_steps: dict[str, tuple[str, int]]
     history: list[tuple[int, int, int, int, tuple[Probe, ...]]]
-    notes: list[Note]
-    ledgers: dict[str, Raw]
+    system_events: list[tuple[str, Raw]]  # Each with the name of its class.
+    states: dict[str, Raw]
     spans: list[Span]
     refusals: dict[int, str]
     context: str
@@ -214,19 +209,19 @@ def encoded(value: object) -> bytes:
 
 def pack(progress: ReplayState) -> tuple[Packed, Tables]:
     engine = progress.end
-    tables = {name: getattr(engine.tissue, name) for name in _TISSUE}
-    systems = {name: each for name in SYSTEMS if (each := getattr(engine, name)) is not None}
+    tables = {name: getattr(engine.brain, name) for name in _BRAIN_TABLES}
+    systems = {type(system).__name__: system for system in engine.systems}
     for name, system in systems.items():
-        tables |= {f"{name}.{part}": table for part, table in system.store.tables.items()}
+        tables |= {f"{name}.{part}": table for part, table in system.tables.items()}
     packed = Packed(
-        status=engine.tissue.status.tobytes(),
+        status=engine.brain.status_table.tobytes(),
         counts=dict(engine.counts),
         nodes=list(engine.nodes),
         contexts=list(engine.contexts),
-        marks=dict(engine.marks),
+        named_steps=dict(engine.named_steps),
         history=[(d.began, d.ended, d.rows.start, d.rows.stop, d.probes) for d in engine.history],
-        notes=engine.notes,
-        ledgers={name: Raw(encoded(each.ledger)) for name, each in systems.items()},
+        system_events=[(_class_name(type(e)), Raw(encoded(e))) for e in engine.system_events],
+        states={name: Raw(encoded(each.state)) for name, each in systems.items()},
         spans=progress.spans,
         refusals=progress.refusals,
         context=progress.context,
@@ -239,21 +234,24 @@ def unpack(
     packed: Packed, tables: Tables, setup: Setup, limits: Limits, steps: Steps
 ) -> ReplayState:
     """Each table comes as bytes, with a row's on its last axis. The result has its own memory."""
-    engine = Engine(setup.seed, setup.values, setup.start, limits, setup.aids)
-    blank = engine.tissue
-    engine.tissue = blank._replace(
-        status_table=np.frombuffer(packed.status, state.STATUS),
-        **{name: _typed(tables[name], getattr(blank, name).dtype) for name in _TISSUE},
+    engine = Engine(setup.seed, setup.values, setup.start, limits, setup.callbacks)
+    blank = engine.brain
+    engine.brain = blank._replace(
+        status_table=np.frombuffer(packed.status, Status.DTYPE),
+        **{name: _typed(tables[name], getattr(blank, name).dtype) for name in _BRAIN_TABLES},
     )
-    engine.counts, engine.marks = Counter(packed.counts), packed.marks
+    engine.counts, engine.named_steps = Counter(packed.counts), packed.named_steps
     engine.nodes = Names(engine.nodes.kind, engine.nodes.limit, packed.nodes)
     engine.contexts = Names(engine.contexts.kind, engine.contexts.limit, packed.contexts)
-    engine.notes = packed.notes
-    for name, ledger in packed.ledgers.items():
+    kinds = {_class_name(kind): kind for kind in _subclasses(SystemEvent)}
+    engine.system_events = [
+        msgpack.decode(event, type=kinds[name]) for name, event in packed.system_events
+    ]
+    for name, state in packed.states.items():
         system, kind = SYSTEMS[name]
-        empty = system().store.tables
+        empty = system().tables
         own = {part: _typed(tables[f"{name}.{part}"], empty[part].dtype) for part in empty}
-        setattr(engine, name, system(own, msgpack.decode(ledger, type=kind)))
+        engine.install(system(own, msgpack.decode(state, type=kind)))
     taken = (step for place, step in enumerate(steps) if place not in packed.refusals)
     history = zip(joined((), (*setup.steps, *taken)), packed.history, strict=True)
     engine.history = [
@@ -264,6 +262,14 @@ def unpack(
     return ReplayState(
         steps, engine.copy(), packed.spans, packed.refusals, packed.context, packed.sampled, samples
     )
+
+
+def _subclasses(kind: type[SystemEvent]) -> list[type[SystemEvent]]:
+    return [kind, *(each for child in kind.__subclasses__() for each in _subclasses(child))]
+
+
+def _class_name(kind: type) -> str:
+    return f"{kind.__module__}.{kind.__name__}"
 
 
 def _typed(table: Array, row: np.dtype[np.generic]) -> Array:

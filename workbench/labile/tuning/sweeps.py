@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy  # It loads each of its parts at first use.
-from labile_core.arrays import Array
 
 from labile.lab.experiment import USUAL_BUDGET
 from labile.lab.protocol import Protocol, planned
@@ -21,6 +20,7 @@ from labile.tuning.contrast import Contrast, Side
 from labile.tuning.settings import Array, Setting
 from labile.tuning.workers import Workers
 from labile_core import revision
+from labile_core.arrays import Array
 from labile_core.engine.limits import USUAL_LIMITS
 from labile_core.errors import LabileError, LimitError, quote
 

@@ -1,7 +1,5 @@
 """What the bench tells a newcomer: where the reminders have landed, and what to try next."""
 
-from labile_core.arrays import NONE, Array, Row
-
 from labile.app.bench import frames, seeking
 from labile.app.bench.session import MOST_COMPARED, Session
 from labile.narration.phrases import VISIBLE, compared, count
@@ -9,6 +7,7 @@ from labile.runs.recording import Recording
 from labile.runs.run import Run, Setup
 from labile.scenarios import Scenario
 from labile_core import revision
+from labile_core.arrays import NONE, Array, Row
 from labile_core.edges.events import Kind
 from labile_core.rules.states import Opening, State
 from labile_core.steps.conditioning import Present

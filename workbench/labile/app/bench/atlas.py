@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from labile_core.arrays import Array
 
 from labile.app.bench.session import Session
 from labile.runs.history import Snapshot
+from labile_core.arrays import Array
 from labile_core.rules.states import State
 from labile_views import geometry, layouts
 

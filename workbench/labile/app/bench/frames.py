@@ -1,10 +1,9 @@
 """From a session to the plain data that the views draw."""
 
-from labile_core.arrays import Array, Row
-
 from labile.app.bench.session import Session
 from labile.narration.log import Entry, last_event_entries, step_entry
 from labile.runs.record import Event
+from labile_core.arrays import Array, Row
 from labile_core.edges.events import Kind
 from labile_core.engine.engine import Engine
 from labile_core.rules.drugs import DRUGS
@@ -20,9 +19,7 @@ _STAGES = {Stage.AWAKE: "awake", Stage.SLOW_WAVE: "slow-wave sleep", Stage.REM: 
 
 def clock(session: Session) -> str:
     time = session.clock(session.moment.time)
-    return (
-        time if session.record else f"{time}, {_STAGES[Stage(session.engine.tissue.status.stage)]}"
-    )
+    return time if session.record else f"{time}, {_STAGES[Stage(session.engine.stage)]}"
 
 
 def acting_drugs(engine: Engine) -> list[str]:

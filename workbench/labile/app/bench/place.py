@@ -11,7 +11,7 @@ from labile.app.bench.session import Session
 from labile.app.kept import SHARED
 from labile.app.shell import Query
 from labile.app.trouble import alert_of
-from labile.narration.log import gist
+from labile.narration.log import step_name
 from labile.narration.phrases import count
 from labile.storage.journal import Journal
 from labile_core.errors import LabileError
@@ -95,7 +95,7 @@ class RunPlace:
         session, run = self._session, self._session.run
         actions = session.played.actions()
         size = f"{len(run.branches)} branches" if run.others else count(len(actions), "step")
-        begun = [gist(run.branch.steps[place]) for place in actions[:3]]
+        begun = [step_name(run.branch.steps[place]) for place in actions[:3]]
         return ", ".join([size, f"to {session.clock(session.played.last.time)}", *begun])
 
     def _restore(self, found: history.History) -> None:

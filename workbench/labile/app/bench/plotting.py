@@ -1,12 +1,12 @@
 """From a session to the plot of strengths: which lines it has, and what is marked on it."""
 
 import numpy as np
-from labile_core.arrays import Array
 
 from labile.app.bench.session import MOST_COMPARED, Session
-from labile.narration.log import gist
+from labile.narration.log import step_name
 from labile.narration.phrases import count
 from labile.runs.replay import ALWAYS_SAMPLED, Replay
+from labile_core.arrays import Array
 from labile_core.rules.states import State
 from labile_core.units import HOUR
 from labile_views.trajectory import HUES, MOST_LINES, Future, TrajectoryFrame
@@ -53,7 +53,9 @@ def trajectory(session: Session) -> TrajectoryFrame:
         samples=in_hours(_side_by_side([played.track(edge) for edge in edges], played.last.time)),
         windows=windows,
         nights=[] if left_out["night"] else [(hours(a), hours(b)) for a, b in nights.tolist()],
-        marks=[(hours(played.spans[place].began), gist(played.steps[place])) for place in marked],
+        marks=[
+            (hours(played.spans[place].began), step_name(played.steps[place])) for place in marked
+        ],
         now=[hours(session.moment.time), response, *snapshot.strength[rows]],
         others=_in_distinct_hues(others),
         remark=_remark(left_out),

@@ -97,7 +97,7 @@ class Camera:
         if last:  # A scene leaves out what has not changed, and a tab may have missed that.
             scene = replace(scene, markup=last.markup | scene.markup)
         if wordy := not session.record and bool(
-            session.engine.systems and not len(session.engine.edges)
+            session.engine.systems and not session.engine.edge_count
         ):
             cards, ranking = (
                 listing.memory_cards(session.engine),
@@ -120,7 +120,7 @@ def _reminder(text: str) -> Present | None:
 
 def _is_at_the_field(engine: Engine) -> bool:
     """Tell whether particles have been in use more lately than sentences."""
-    topics = (note.topic for note in reversed(engine.notes))
+    topics = (note.topic for note in reversed(engine.system_events))
     latest = next((each for each in topics if each in (*particles.SENTENCES, *_TALK)), None)
     return latest in particles.SENTENCES
 

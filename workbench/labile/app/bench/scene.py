@@ -4,12 +4,12 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
-from labile_core.arrays import Array, Row
 
 from labile.app.bench import advice, frames, plotting
 from labile.app.bench.atlas import Atlas, Chart
 from labile.app.bench.session import Session
 from labile.narration.edge import explain
+from labile_core.arrays import Array, Row
 from labile_core.rules.states import State
 from labile_core.steps.conditioning import Present, Train
 from labile_core.steps.time import Wait

@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from labile_core.arrays import Array
-
 from labile.app.bench import selection
 from labile.app.bench.keeper import Home, Keeper
-from labile.narration.log import gist
+from labile.narration.log import step_name
 from labile.runs.history import BranchHistory, Ends, Moment, shared_steps
 from labile.runs.record import Record
 from labile.runs.replay import Replay, ReplayCache
@@ -17,6 +15,7 @@ from labile.runs.sampler import pause_regularly
 from labile.scenarios import Scenario, scenario_of
 from labile.storage.journal import Journal
 from labile_core import units
+from labile_core.arrays import Array
 from labile_core.engine.engine import Engine
 from labile_core.engine.limits import Limits
 from labile_core.engine.program import Step
@@ -253,7 +252,7 @@ class Session:
             run = self.run.continued(whole)
         else:
             when = self.clock(self._steppable().now).removeprefix("Day 1, ")
-            run = self.run.forked(f"{gist(steps[0])} at {when}", whole)
+            run = self.run.forked(f"{step_name(steps[0])} at {when}", whole)
         self.change(run, gesture, new_from=shared_steps(past, whole))
 
     def _use(self, courses: ReplayCache) -> None:

@@ -5,13 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from labile_core.arrays import Row
 
 from labile import pacing
 from labile.api import field as fields
 from labile.narration import particles as narration
 from labile.narration.particles import say_point
 from labile.narration.phrases import count
+from labile_core.arrays import Row
 from labile_core.engine.engine import Engine
 from labile_core.parameters import Value
 from labile_core.particles import consolidation, retrieval
@@ -44,7 +44,7 @@ def _typed(context: FieldContext, kind: ParticleType) -> int:
 
 
 def _learning(sight: Sight) -> str:
-    notes = sight.context.engine.notes
+    notes = sight.context.engine.system_events
     episodes = np.array([n.figures for n in notes if n.topic == Topic.EXPLORED]).reshape(-1, 5)
     last = max(len(episodes), 50)
     chart = Chart(
@@ -128,7 +128,7 @@ def _reading(sight: Sight) -> str:
 def drift(values: tuple[tuple[str, Value], ...]) -> list[float]:
     """Return the value at a constraint as hopeful context keeps coming up beside it."""
     engine, point = Engine(0, dict(values)), np.array([0.3, 0.7])
-    offsets = np.random.default_rng(0).normal(0, engine.tissue.p.bandwidth / 2, (DRIFT_MINUTES, 2))
+    offsets = np.random.default_rng(0).normal(0, engine.p.bandwidth / 2, (DRIFT_MINUTES, 2))
     engine.apply(Place.of("constrain", point, -1))
     seen = [float(FieldContext(engine).field.values(point[None])[0])]
     for offset in offsets.clip(-1, 1):
@@ -206,7 +206,9 @@ def _methods(sight: Sight) -> str:
 
 
 def _last_merge(context: FieldContext) -> str:
-    notes = (note for note in reversed(context.engine.notes) if note.topic == Topic.CONSOLIDATED)
+    notes = (
+        note for note in reversed(context.engine.system_events) if note.topic == Topic.CONSOLIDATED
+    )
     return next(("{:.0f} → {:.0f}".format(*note.figures) for note in notes), "none yet")
 
 

@@ -22,7 +22,6 @@ from labile_core.text import (
     scorer,
 )
 from labile_core.text.context import TextContext
-from labile_core.text import events
 from labile_core.text.language import tokens
 from labile_core.text.store import HEADER, Flag, TextMemory, Tier
 from labile_core.units import DAY, HOUR, SECOND, YEAR, say_duration
@@ -55,13 +54,19 @@ def _answer(context: TextContext) -> TextMemory | None:
 
 
 def _open(context: TextContext) -> list[TextMemory]:
-    return [each for each in context.store if reconsolidation.state_of(each, context.now)[0] == State.LABILE]
+    return [
+        each
+        for each in context.store
+        if reconsolidation.state_of(each, context.now)[0] == State.LABILE
+    ]
 
 
 def _window(context: TextContext) -> str:
     if not context.store:
         return exhibits.vacant("Remember something, and its window is shown here.")
-    content = max(context.store, key=lambda each: (each.confirmed_at, each.versions[-1].time, each.id))
+    content = max(
+        context.store, key=lambda each: (each.confirmed_at, each.versions[-1].time, each.id)
+    )
     p, window = context.p, content.window
     labile, settling = round(p.window_h * HOUR), round(p.reconsolidation_h * HOUR)
     shape, elapsed = (min(round(p.plateau_h * HOUR), labile), labile, settling), None
@@ -112,7 +117,11 @@ def _funnel(context: TextContext) -> str:
 def _retention_dots(context: TextContext) -> list[tuple[float, float, str]]:
     headers = [(context.store.header(each.id), each) for each in _recent(context)]
     return [
-        (context.now - int(h["formed_at"]), context.trace(each.id) / max(h["strength"], 1e-9), each.text)
+        (
+            context.now - int(h["formed_at"]),
+            context.trace(each.id) / max(h["strength"], 1e-9),
+            each.text,
+        )
         for h, each in headers
     ]
 
@@ -124,7 +133,9 @@ def _curves(context: TextContext) -> str:
         label = name + " (in use)" * (place == context.p.decay)
         chart.line([(age, decay.retention(p, age, 0, 1)) for age in _AGES], f"s{place}", label)
     chart.dots(_retention_dots(context), label="memories")
-    return chart.svg("The three curves of decay, and where each memory stands") + _recent_only(context)
+    return chart.svg("The three curves of decay, and where each memory stands") + _recent_only(
+        context
+    )
 
 
 def _spacing(context: TextContext) -> str:
@@ -137,7 +148,7 @@ def _spacing(context: TextContext) -> str:
 
 
 def _surprises(context: TextContext) -> str:
-    stored = [note for note in context.engine.notes if note.topic == Topic.STORED]
+    stored = [note for note in context.engine.system_events if note.topic == Topic.STORED]
     heard = stored[-MOST_DOTS:]
     last, limit = max(len(heard), 10), context.p.flashbulb_z
     top = math.ceil(2 * limit) + 2
@@ -162,7 +173,9 @@ def _feelings(context: TextContext) -> str:
         return float(p.first_strength * decay.retention(p, 30 * DAY, 0, stability))
 
     chart.line([(v, after_a_month(v)) for v in range(-128, 129, 4)], "s0", "unused for a month")
-    dots = [(context.store.header(c.id).valence, context.trace(c.id), c.text) for c in _recent(context)]
+    dots = [
+        (context.store.header(c.id).valence, context.trace(c.id), c.text) for c in _recent(context)
+    ]
     chart.dots(dots, label="memories")
     return chart.svg("Each memory's strength over its valence") + _recent_only(context)
 
@@ -223,7 +236,9 @@ def _tiring(context: TextContext) -> str:
 
 
 def _suppressed(context: TextContext) -> str:
-    left = {context.store[n].text: until - context.now for n, until in context.state.suppressed.items()}
+    left = {
+        context.store[n].text: until - context.now for n, until in context.state.suppressed.items()
+    }
     longest = max([context.p.suppression_s * SECOND, *left.values()])
     rows = [(text, span / longest, say_duration(span)) for text, span in left.items()]
     caption = "Suppressed, and for how long"
@@ -251,7 +266,11 @@ def _intentions(context: TextContext) -> str:
         (each.text, span / max(*left, 1), f"on “{each.cue}”" if each.cue else say_duration(span))
         for each, span in zip(waiting, left, strict=True)
     ]
-    done = [note.texts[0] for note in reversed(context.engine.notes) if note.topic == Topic.REMINDED]
+    done = [
+        note.texts[0]
+        for note in reversed(context.engine.system_events)
+        if note.topic == Topic.REMINDED
+    ]
     figure = exhibits.bars(rows, "Waiting", "No intention is waiting.")
     figure += exhibits.part(MOST_ROWS, len(context.state.intentions), "intentions")
     return figure + exhibits.lists([("Came to mind", done)] * bool(done))
@@ -300,7 +319,9 @@ VIEWS = {
     "text_reconsolidation": Views(lambda context: f"{len(_open(context)):,} open", _window),
     "cortex": Views(lambda context: f"{len(context.store):,} held", _tiers),
     "synapse": Views(lambda context: count(len(context.state.tag_ids), "tag"), _funnel),
-    "dopamine": Views(lambda context: count(_flagged(context, Flag.FLASHBULB), "flashbulb"), _surprises),
+    "dopamine": Views(
+        lambda context: count(_flagged(context, Flag.FLASHBULB), "flashbulb"), _surprises
+    ),
     "amygdala": Views(
         lambda context: (
             f"{sum(bool(context.store.header(n)['valence']) for n in context.store.slots):,} felt"
@@ -311,13 +332,19 @@ VIEWS = {
     "text_spacing": Views(
         lambda context: count(sum(each.practice for each in context.store), "recall"), _spacing
     ),
-    "graph": Views(lambda context: count(_linked(context, graphs.HEBBIAN) // 2, "link"), _neighbourhood),
+    "graph": Views(
+        lambda context: count(_linked(context, graphs.HEBBIAN) // 2, "link"), _neighbourhood
+    ),
     "text_stdp": Views(lambda context: count(_linked(context, graphs.DIRECTED), "link"), _timing),
     "habituation": Views(lambda context: f"{len(_habituated(context)):,} dulled", _tiring),
     "inhibition": Views(lambda context: f"{len(context.state.suppressed):,} hidden", _suppressed),
-    "text_interference": Views(lambda context: count(len(context.state.disputes), "dispute"), _disputes),
+    "text_interference": Views(
+        lambda context: count(len(context.state.disputes), "dispute"), _disputes
+    ),
     "prospective": Views(lambda context: f"{len(context.state.intentions):,} waiting", _intentions),
     "metamemory": Views(_calibration, _reliability),
-    "hippocampus": Views(lambda context: f"{len(context.state.to_replay):,} to replay", nights.night),
+    "hippocampus": Views(
+        lambda context: f"{len(context.state.to_replay):,} to replay", nights.night
+    ),
     "daemon": Views(nights.breaker, nights.load),
 }

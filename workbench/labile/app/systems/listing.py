@@ -17,7 +17,7 @@ MOST_CARDS = 60
 
 
 def latest(engine: Engine, *topics: Topic) -> Note | None:
-    return next((note for note in reversed(engine.notes) if note.topic in topics), None)
+    return next((note for note in reversed(engine.system_events) if note.topic in topics), None)
 
 
 def last_query(engine: Engine) -> Note | None:

@@ -18,7 +18,6 @@ from labile_core.particles.system import FieldContext
 from labile_core.steps import parse
 from labile_core.steps.particles import Explore
 from labile_core.steps.text import Ask, Remember
-from labile_core.text import events
 from labile_core.text.system import text_context
 from labile_views import inspector, systems
 

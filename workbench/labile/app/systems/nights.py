@@ -25,11 +25,11 @@ Timed = list[tuple[int, Note]]
 
 
 def until_bedtime(engine: Engine) -> int:
-    return int(round(engine.tissue.p.bedtime_h * HOUR) - engine.clock) % DAY
+    return int(round(engine.p.bedtime_h * HOUR) - engine.clock) % DAY
 
 
 def until_morning(engine: Engine) -> int:
-    return (until_bedtime(engine) + round(engine.tissue.p.night_h * HOUR)) % DAY or DAY
+    return (until_bedtime(engine) + round(engine.p.night_h * HOUR)) % DAY or DAY
 
 
 def breaker(context: TextContext) -> str:
@@ -47,7 +47,9 @@ def night(context: TextContext) -> str:
         ),
         "Promoted": [note.texts[0] for _, note in _during(context, stretches, Topic.PROMOTED)],
         "Pruned": [note.texts[0] for _, note in _during(context, stretches, Topic.PRUNED)],
-        "Inferred": [" → ".join(n.texts[:2]) for _, n in _during(context, stretches, Topic.INFERRED)],
+        "Inferred": [
+            " → ".join(n.texts[:2]) for _, n in _during(context, stretches, Topic.INFERRED)
+        ],
     }
     lists = [(f"{title}: {len(texts):,}", list(texts)) for title, texts in found.items()]
     return _hypnogram(context, stretches, 150) + exhibits.lists(lists)
@@ -70,7 +72,9 @@ def load(context: TextContext) -> str:
     chart.bands(_tripped(context, clock), "tripped")
     chart.line([(clock.low, limit), (clock.high, limit)], "s2", "limit")
     chart.line(curve, "s1", "from queries")
-    return _hypnogram(context, stretches, 125) + chart.svg("The load from queries through the night")
+    return _hypnogram(context, stretches, 125) + chart.svg(
+        "The load from queries through the night"
+    )
 
 
 def _during(context: TextContext, stretches: Sequence[Stretch], topic: Topic) -> Timed:

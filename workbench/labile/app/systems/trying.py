@@ -95,13 +95,13 @@ def _played(
         if values[name] != own[name]:
             engine.apply(Set(name, values[name]))
     for attempt in tries[first : place + 1]:
-        noted = len(engine.notes)
+        noted = len(engine.system_events)
         for line in _lines(attempt):
             bedtime = units.write_duration(until_bedtime(engine))
             for _, step in parse(line.replace("{until bedtime}", bedtime)):
                 engine.apply(step, pause_regularly)
     steps = tuple(done.step for done in engine.history[built:])
-    return steps, _outcome(tries[place], engine.notes[noted:])
+    return steps, _outcome(tries[place], engine.system_events[noted:])
 
 
 def _lines(attempt: Try) -> list[str]:
