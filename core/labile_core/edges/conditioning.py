@@ -37,7 +37,7 @@ _EVENTS_PER_EDGE = 6
 
 
 class Trial(NamedTuple):
-    """The cues are in `brain.cues`. A long cue is several trials, of which the first is its onset."""
+    """The cues are in `brain.cues`. A long cue is several trials, the first being its onset."""
 
     cue_intensity: float
     cue_ms: int

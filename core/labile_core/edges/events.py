@@ -5,7 +5,7 @@ labile/narration/events.py. It can have one `Int32`, one `Int16`, and four other
 """
 
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple, get_args
+from typing import Annotated, Any, NamedTuple, get_args, get_type_hints
 
 from labile_core._numba import hot_rule, row_writer
 from labile_core.arrays import Int16, Int32, format_of
@@ -20,7 +20,7 @@ class Attempt(NamedTuple):
     result: Annotated[Opening, "i2"]
     activation: float
     activation_needed: float
-    # The two sides of the last test made. For an open edge, its state and the ms until it is stable.
+    # The two sides of the last test. For an open edge, its state and the ms until it is stable.
     actual: float
     needed: float
 
@@ -181,11 +181,7 @@ def columns_of(kind: type[Any]) -> dict[str, str]:
 def decoder(kind: type[Any]) -> Callable[[tuple[Any, ...]], Any]:
     """Return the function that makes an event of a row, given as a tuple."""
     places = [_VALUE_COLUMNS.index(column) + 1 for column in columns_of(kind).values()]
-    types = [
-        getattr(annotation, "__origin__", annotation)
-        for annotation in kind.__annotations__.values()
-    ]
-    fields = list(zip(types, places, strict=True))
+    fields = list(zip(get_type_hints(kind).values(), places, strict=True))
     return lambda row: kind._make([convert(row[place]) for convert, place in fields])
 
 

@@ -76,7 +76,7 @@ class Log(Generic[E_co]):
 
     def _of_extinction(self) -> Array:
         of_trace = np.isin(self._rows["kind"], [KINDS[kind] for kind in get_args(TraceEvent)])
-        return of_trace & (self._rows["code"] != NONE)
+        return np.asarray(of_trace & (self._rows["code"] != NONE))
 
     def positions(self, *kinds: type) -> Array:
         """Return where the events of some kinds are."""

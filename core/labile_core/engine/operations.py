@@ -1,4 +1,4 @@
-"""The one kernel that changes a brain: every step compiles to operations, which `run` carries out."""
+"""The one kernel that changes a brain. Every step compiles to operations for `run`."""
 
 from enum import IntEnum
 

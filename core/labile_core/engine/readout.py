@@ -1,7 +1,7 @@
 """Looking at a brain. Nothing here changes it."""
 
 import threading
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -22,6 +22,8 @@ from labile_core.rules.states import State
 from labile_core.sleep import cycles
 from labile_core.sleep.cycles import Stage
 from labile_core.units import MINUTE, NEVER
+
+S = TypeVar("S", bound=SystemEvent)
 
 
 class EdgeReading(Row):
@@ -184,6 +186,9 @@ class Readout:
         if position == NONE:
             return None
         return Log[Stabilized](self.brain.log, ())[position]
+
+    def last_system_event(self, kind: type[S]) -> S | None:
+        return next((each for each in reversed(self.system_events) if isinstance(each, kind)), None)
 
     def doses(self, since: int) -> list[Dose]:
         """Return the doses that end after a time, in the order in which they were given."""

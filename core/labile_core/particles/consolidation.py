@@ -169,7 +169,8 @@ def _solved(design: Any, missing: Array) -> Array:
         (size, size), lambda x: columns @ (rows @ x) + _DAMPING**2 * x, dtype=float
     )
     wanted = columns @ (missing / scale)
-    return linalg.gmres(normal, wanted, rtol=1e-12, restart=_DIRECTIONS, maxiter=1)[0] * scale
+    solution, _ = linalg.gmres(normal, wanted, rtol=1e-12, restart=_DIRECTIONS, maxiter=1)
+    return np.asarray(solution * scale)
 
 
 # Each method's own parameter, and the values tried.

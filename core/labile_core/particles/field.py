@@ -96,15 +96,15 @@ class Layers(NamedTuple):
 
     @property
     def long_term(self) -> Array:
-        return self.facts + (1 - self.shield) * self.experience
+        return np.asarray(self.facts + (1 - self.shield) * self.experience)
 
     @property
     def total(self) -> Array:
-        return self.long_term + (1 - self.shield) * self.context
+        return np.asarray(self.long_term + (1 - self.shield) * self.context)
 
 
 class Field:
-    """A set of particles at one moment. `left` is the share of each type's weights that decay has left."""
+    """Particles at one moment. `left` is the share of each type's weight that decay has left."""
 
     def __init__(
         self,
@@ -121,7 +121,8 @@ class Field:
         return Field(particles, self.bandwidth, self.cutoff)
 
     def weights(self, rows: Array | slice = slice(None)) -> Array:
-        return self.particles.weights[rows] * np.take(self._left, self.particles.types[rows])
+        left = np.take(self._left, self.particles.types[rows])
+        return np.asarray(self.particles.weights[rows] * left)
 
     def settled(self) -> ParticleSet:
         return self.particles.changed(weights=self.weights())

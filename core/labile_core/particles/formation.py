@@ -73,7 +73,7 @@ def propagated(field: Field, rows: Array, weights: Array, step: float) -> Array:
     points = field.particles.points[rows]
     links = field.gram(points, points)
     totals = links.sum(axis=1)
-    return weights + step * (links @ weights - totals * weights) / totals.max()
+    return np.asarray(weights + step * (links @ weights - totals * weights) / totals.max())
 
 
 def overlay(field: Field, now: int, point: Array, value: float, kind: ParticleType) -> ParticleSet:

@@ -38,7 +38,7 @@ Intensity = Annotated[float, _INTENSITY]
 
 
 class TrialStep(DeclaredStep):
-    """A step whose cues come some `times`, `every` so long from onset to onset, for a `duration`."""
+    """Its cues come some `times`, `every` so long from onset to onset, for a `duration`."""
 
     times: int
     every: int

@@ -51,7 +51,7 @@ class TextContext:
             for memory, slot in self.store.slots.items():
                 vectors[slot] = self.blend(self.store[memory])
             self.store.tables["vectors"], self.state.encoder = vectors, self._encoder
-        return vector
+        return np.asarray(vector)
 
     @property
     def outdated(self) -> bool:

@@ -95,4 +95,4 @@ def normalised(vectors: Array) -> Array:
     """Scale each row to length 1. One of zeros stays so, and matches nothing."""
     vectors = vectors / np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-300)
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return (vectors / np.maximum(lengths, 1)).astype(np.float32)
+    return np.asarray(vectors / np.maximum(lengths, 1), np.float32)

@@ -42,7 +42,7 @@ class Bin(NamedTuple):
 
 
 def _sigmoid(logit: Array) -> Array:
-    return (1 + np.tanh(logit / 2)) / 2
+    return np.asarray((1 + np.tanh(logit / 2)) / 2)
 
 
 def judged(context: TextContext, query: str, direct: Sequence[Ranked], ranking: Ranking) -> Ranking:

@@ -188,11 +188,10 @@ def _spread(
         leader = interference.leader(context, memory)
         if leader not in seeds:
             reached[leader] = max(arrival, reached.get(leader, arrival))
-    for match in context.rate(
-        vector, criteria, [memory for memory in reached if memory not in found]
-    ):
-        each = _ranked(context, match)
-        found[each.memory] = each
+    unrated = [memory for memory in reached if memory not in found]
+    for match in context.rate(vector, criteria, unrated):
+        ranked = _ranked(context, match)
+        found[ranked.memory] = ranked
     for memory, (arrived, via) in reached.items():
         each = found.get(memory)
         if each and each.rivalry == 1:

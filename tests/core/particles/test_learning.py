@@ -60,8 +60,8 @@ def random_walk(random):
 
 @pytest.fixture(scope="module")
 def at_random():
-    random = random.Random(0)
-    return np.array([random_walk(random) for _ in range(1500)], float)
+    generator = random.Random(0)
+    return np.array([random_walk(generator) for _ in range(1500)], float)
 
 
 def scores(episodes):

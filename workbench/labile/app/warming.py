@@ -19,7 +19,7 @@ def bench() -> None:
     engine.read()
     engine.activation(0, 1)
     engine.next_event()
-    engine.find(int(engine.edges[0].source), int(engine.edges[0].target))
+    engine.find(*engine.ends(0))
 
 
 def cohorts() -> None:

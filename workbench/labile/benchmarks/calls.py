@@ -21,7 +21,7 @@ def measure(options: Options, repeats: int = 300) -> Figures:
             "modify": partial(brain.modify, cue, outcome, 0.5),
             "test": partial(brain.test, cue),
             "wait": partial(brain.wait, "8h", awake=True),
-            "kernel": partial(loops.advance, engine.tissue, 0),
+            "kernel": partial(loops.advance, engine.brain, 0),
         }
         for name, call in calls.items():
             times[name].append(timed(call))

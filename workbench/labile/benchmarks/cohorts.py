@@ -15,11 +15,9 @@ from labile.lab import experiment
 from labile.lab.protocol import Protocol, read
 from labile.measures.timing import Figures, Options, Timing, expect, timed
 from labile_core import parameters, rng
-from labile_core.edges.storage import state
 from labile_core.engine import cohort
 from labile_core.engine.program import USUAL_SALIENCE
 from labile_core.rng import Stream
-from labile_core.rules.drugs import DRUGS
 from labile_core.steps.conditioning import Present
 from labile_core.steps.graph import Associate
 from labile_core.steps.interventions import Give
@@ -42,10 +40,10 @@ class Subject(NamedTuple):
     @classmethod
     def drawn(cls, protocol: Protocol, group: str, place: int) -> "Subject":
         plan, species = protocol.groups[group], cohort.SPECIES[protocol.species]
-        status = np.zeros(1, state.STATUS)[0]
-        status.seed, status.subject = protocol.seed, cohort.subjects_of(group, place + 1)[place]
+        subject = cohort.subjects_of(group, place + 1)[place]
         values, (probe,) = {**parameters.DEFAULTS, **protocol.parameters}, plan.probes
-        normal = np.errstate(over="ignore")(partial(rng.normal, status))  # Its sums wrap round.
+        normal = partial(rng.normal, protocol.seed, subject)
+        normal = np.errstate(over="ignore")(normal)  # Its sums wrap round.
         for number, trait in enumerate(cohort.TRAITS, 1):
             value = float(values[trait]) * math.exp(species.traits * normal(Stream.TRAITS, number))
             values[trait] = min(value, parameters.DECLARED[trait].bounds[1])
@@ -63,10 +61,10 @@ class Subject(NamedTuple):
                     brain.associate(cue, outcome, strength, age)
                 case Wait(span, False, None):
                     brain.pass_time(span)
-                case Present(cues, at, intensity, context):
-                    brain.trials(cues, None, at.times, at.every, at.duration, intensity, context)
+                case Present(cues, times, every, duration, intensity, context):
+                    brain.trials(cues, None, times, every, duration, intensity, context)
                 case Give(drug, dose):
-                    brain.give(DRUGS[drug].name, dose)
+                    brain.give(drug, dose)
                 case Measure((cue,), None, context):
                     response = brain.test(cue, OUTCOME, context)
                 case step:

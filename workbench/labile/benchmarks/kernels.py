@@ -14,7 +14,7 @@ import numpy as np
 from labile.benchmarks import graphs, loops, native
 from labile.measures.timing import Amount, Figures, Options, Timing, expect, timed
 from labile_core.arrays import Array
-from labile_core.edges.storage import state
+from labile_core.edges.storage import records
 from labile_core.units import DAY, HOUR
 
 BATCH = 10_000
@@ -38,7 +38,7 @@ class Rounds:
     def __init__(self, edges: int):
         # At the usual threshold, age would keep the later rounds' reminders from opening anything.
         brain = graphs.brain(edges, mismatch_threshold=0.01)
-        self._brain = state.with_room(brain._engine.tissue, log=4 * edges + 8)
+        self._brain = records.with_room(brain._engine.brain, log=4 * edges + 8)
         self._edges, self._chance = edges, np.random.default_rng(0)
         self.times: defaultdict[str, list[Array]] = defaultdict(list)
 
@@ -47,7 +47,7 @@ class Rounds:
 
     def play(self) -> None:
         brain = self._brain
-        loops.settle(brain)
+        loops.update_all(brain)
         self._pass("labilize", partial(loops.labilize, brain), 1.0)
         self._pass("state_check", partial(loops.check, brain.windows))
         self._pass("modify", partial(loops.modify, brain), 0.8)
@@ -57,11 +57,11 @@ class Rounds:
         self._pass("modify_later", partial(loops.modify, brain), 0.7)
         self._restabilize(opened)
         self._wait(DAY)
-        loops.settle(brain)
-        brain.status.quiet = True  # As in a cohort, and in the baseline.
+        loops.update_all(brain)
+        brain.status.measurements_only = True  # As in a cohort, and in the baseline.
         self._pass("labilize_unlogged", partial(loops.labilize, brain), 1.0)
         self._wait(DAY)
-        brain.status.quiet = False
+        brain.status.measurements_only = False
 
     def _wait(self, span: int) -> None:
         loops.advance(self._brain, self._brain.status.now + span)
@@ -83,7 +83,7 @@ class Rounds:
     def _restabilize(self, opened: dict[int, int]) -> None:
         """Time both of each batch's deadlines, as the scheduler comes to them."""
         brain = self._brain
-        lane = brain.lanes[brain.status.lane]
+        lane = brain.queues[brain.status.queue]
         empty = _empty_call(partial(loops.advance, brain, brain.status.now))
         both = [
             [

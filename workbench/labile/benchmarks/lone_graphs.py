@@ -40,7 +40,7 @@ class Network:
 
     def strengths(self, frame: int) -> Array:
         swell = np.where(self.open, 0.6 + 0.4 * np.cos(frame / 4), 1)
-        return self._strengths * swell * 0.9999**frame
+        return np.asarray(self._strengths * swell * 0.9999**frame)
 
 
 def _own(network: Network) -> Drawing:

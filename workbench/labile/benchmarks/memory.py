@@ -8,15 +8,16 @@ import psutil
 
 from labile.benchmarks import graphs
 from labile.measures.timing import Amount, Figures, Options, expect
-from labile_core.edges.storage import state
+from labile_core.edges.storage import records
 
 HUGE, REMINDERS = 10_000_000, 300
 _GLANCE_S = 0.002
 
 
 def rows(_: Options) -> Figures:
-    window, links = state.WINDOW, ("opened_at", "next", "lane")
-    resting = state.EDGE.itemsize + state.TRACE.itemsize + window.itemsize
+    when_open = records.TrialHistory.DTYPE.itemsize + records.LabilePart.DTYPE.itemsize
+    window, links = records.Window.DTYPE, ("opened_at", "next", "queue")
+    resting = records.Edge.DTYPE.itemsize + records.Trace.DTYPE.itemsize + window.itemsize
     amounts = {
         "state_bytes": Amount(window.itemsize, "bytes", "an edge's state", most=24, quoted=24),
         "event_bytes": Amount(
@@ -25,10 +26,10 @@ def rows(_: Options) -> Figures:
         ),
         "edge_bytes": Amount(resting, "bytes", "a whole edge at rest"),
         "open_edge_bytes": Amount(
-            resting + state.PAST.itemsize + state.RISK.itemsize, "bytes",
+            resting + when_open, "bytes",
             "a whole edge that has been tried, and is open",
         ),
-        "log_row_bytes": Amount(state.EVENT.itemsize, "bytes", "a row of the log"),
+        "log_row_bytes": Amount(records.LogRow.DTYPE.itemsize, "bytes", "a row of the log"),
     }  # fmt: skip
     yield from amounts.items()
 

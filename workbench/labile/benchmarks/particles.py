@@ -62,7 +62,7 @@ def _on_grid(brain: Brain) -> Array:
     points = np.array([each.point for each in particles])
     scale = -0.5 / float(brain.parameters["bandwidth"]) ** 2
     across, down = (np.exp(scale * np.subtract.outer(axis, each) ** 2) for each in points.T)
-    return (across * [each.weight for each in particles]) @ down.T
+    return np.asarray((across * [each.weight for each in particles]) @ down.T)
 
 
 def loss(brain: Brain) -> Loss:

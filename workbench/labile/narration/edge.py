@@ -5,8 +5,9 @@ from contextlib import suppress
 from labile.narration.events import measured, sentence, worth_telling
 from labile.narration.phrases import VISIBLE, capital
 from labile_core.edges import events
+from labile_core.edges.storage.records import Dose
 from labile_core.engine.engine import Engine
-from labile_core.engine.readout import Dose, EdgeReading
+from labile_core.engine.readout import EdgeReading
 from labile_core.errors import LabileError
 from labile_core.rules.drugs import DRUGS
 from labile_core.rules.states import Opening, State

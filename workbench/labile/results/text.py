@@ -10,7 +10,7 @@ from labile_core.engine.engine import Engine, StepResult
 from labile_core.text import cortex, events, interference, reconsolidation
 from labile_core.text.context import TextContext
 from labile_core.text.events import Ranking
-from labile_core.text.language import relations
+from labile_core.text.language import tokens
 from labile_core.text.store import Flag
 from labile_core.text.system import text_context
 from labile_core.units import HOUR
@@ -65,7 +65,7 @@ class Memory:
     @property
     def relation(self) -> tuple[str, str, str] | None:
         """Its edge in the entity graph: `("Anna", "lives in", "Leeds")`."""
-        return relations.relation(self.text)
+        return tokens.relation(self.text)
 
 
 @dataclass(frozen=True, kw_only=True)

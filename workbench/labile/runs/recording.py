@@ -54,7 +54,7 @@ class Recording(BranchHistory):
 
     def track(self, edge: Ends) -> Array:
         if (row := self._row(edge)) in self._tracks:
-            return self._tracks[row]
+            return np.asarray(self._tracks[row])
         if row == NONE:
             return np.empty((0, 3))
         known = self.record.edges[row]

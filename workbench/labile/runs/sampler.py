@@ -54,7 +54,7 @@ class Pauses:
         pause = now + self.spacing(int(moments[-1]))
         if isinstance(step, Train | Present) and len(moments) <= MOST_JUMPS:
             # Just before a trial and just after it, so that its jump is drawn upright.
-            trial = int(moments[min(moments.searchsorted(now, "right"), len(moments) - 1)])
+            trial = int(moments[min(int(moments.searchsorted(now, "right")), len(moments) - 1)])
             pause = min(pause, max(trial - 1, now + 1))
         return pause
 

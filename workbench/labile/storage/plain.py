@@ -8,8 +8,7 @@ from itertools import chain
 import numpy as np
 from msgspec import Struct
 
-from labile.runs.record import Record
-from labile.runs.recording import memories_in, particles_in
+from labile.runs.record import Record, memories_in, particles_in
 from labile.runs.run import Bounds, Branch, Run, Setup, Steps, View, builds
 from labile_core import names, parameters, revision, units
 from labile_core.engine.program import Step

@@ -92,9 +92,12 @@ class SnapshotStore:
             with draft.open("xb") as file:
                 checksum = hashlib.sha256()
                 file.seek(_CHECKSUM)
-                first = len(header).to_bytes(_HEADER - _CHECKSUM) + header
-                for part in (first, *(each.reshape(-1).view(np.uint8) for each in tables.values())):
-                    for piece in (part, bytes(-(file.tell() + len(part)) % _ALIGNED)):
+                first = memoryview(len(header).to_bytes(_HEADER - _CHECKSUM) + header)
+                for part in (
+                    first,
+                    *(each.reshape(-1).view(np.uint8).data for each in tables.values()),
+                ):
+                    for piece in (part, memoryview(bytes(-(file.tell() + len(part)) % _ALIGNED))):
                         file.write(piece)
                         checksum.update(piece)
                 file.seek(0)
@@ -146,7 +149,7 @@ def _read_header(mapped: Array) -> tuple[_Header, int]:
 
 
 def _is_whole(mapped: Array) -> bool:
-    return bool(hashlib.sha256(mapped[_CHECKSUM:]).digest() == mapped[:_CHECKSUM].tobytes())
+    return bool(hashlib.sha256(mapped[_CHECKSUM:].data).digest() == mapped[:_CHECKSUM].tobytes())
 
 
 def _tables(mapped: Array, start: int, shapes: dict[str, list[int]]) -> Tables:
@@ -236,10 +239,10 @@ def unpack(
     """Each table comes as bytes, with a row's on its last axis. The result has its own memory."""
     engine = Engine(setup.seed, setup.values, setup.start, limits, setup.callbacks)
     blank = engine.brain
-    engine.brain = blank._replace(
-        status_table=np.frombuffer(packed.status, Status.DTYPE),
-        **{name: _typed(tables[name], getattr(blank, name).dtype) for name in _BRAIN_TABLES},
-    )
+    loaded: dict[str, Any] = {"status_table": np.frombuffer(packed.status, Status.DTYPE)}
+    for name in _BRAIN_TABLES:
+        loaded[name] = _typed(tables[name], getattr(blank, name).dtype)
+    engine.brain = blank._replace(**loaded)
     engine.counts, engine.named_steps = Counter(packed.counts), packed.named_steps
     engine.nodes = Names(engine.nodes.kind, engine.nodes.limit, packed.nodes)
     engine.contexts = Names(engine.contexts.kind, engine.contexts.limit, packed.contexts)

@@ -12,10 +12,11 @@ from statistics import NormalDist
 from labile import files
 from labile.teaching.lesson import Mystery
 from labile.teaching.progress import comparable
-from labile_core.edges.events import Kind
+from labile_core.edges.events import Measured
 from labile_core.engine.engine import Engine
 from labile_core.engine.limits import Limits
 from labile_core.errors import LabileError
+from labile_core.steps import parse
 
 SECRET_FILE = "mystery.secret"
 _LIMITS = Limits(years=5, trials=2000)
@@ -50,11 +51,11 @@ def experiment(stage: Mystery, steps: str, secret: bytes, code: str, number: int
     values = {**stage.parameters, stage.parameter: hidden(stage, secret, code)}
     engine = Engine(0, values, limits=_LIMITS)
     try:
-        engine.do(steps)
+        engine.apply_all(parse(steps))
     except LabileError:  # Its message might tell the value.
         raise LabileError("This experiment cannot be run with that setting.") from None
-    measured = engine.log["a"][engine.log["kind"] == Kind.MEASURED]
-    if not len(measured):
+    measured = engine.log.of(Measured).last()
+    if measured is None:
         raise LabileError("This experiment measures nothing.")
     noise = stage.noise * NormalDist().inv_cdf(_draw(secret, code, f"noise {number}"))
-    return round(min(max(float(measured[-1]) + noise, 0), 1), 2)
+    return round(min(max(measured.value + noise, 0), 1), 2)

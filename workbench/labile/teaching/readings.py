@@ -32,7 +32,7 @@ def reading(engine: Engine, text: str, measure: str | None = None) -> float:
     if text.split(" ")[0] not in ("test", "recall"):
         ends, field = edge_named(text), _choice(measure, _OF_AN_EDGE)
         with suppress(LabileError):
-            return float(engine.read([engine.find(*map(engine.nodes.row, ends))])[field][0])
+            return float(engine.read([engine.find(*ends)])[field][0])
         return 0.0
     step = _measuring(text)
     measures = _OF_A_LIST if isinstance(step, Recall) else ("response",)
@@ -74,7 +74,9 @@ def check_names(engine: Engine, text: str) -> None:
         if isinstance(step, Measure) and step.outcome and len(step.cues) == 1:
             _check_linked(engine, step.cues[0], step.outcome)
     else:
-        ends = [engine.nodes.row(name) for name in edge_named(text)]
+        ends = edge_named(text)
+        for name in ends:
+            engine.nodes.row(name)  # Its error suggests a name, so it needs no hint.
         try:
             engine.find(*ends)
         except LabileError as error:

@@ -24,6 +24,8 @@ from labile.teaching.sitting import Sitting
 from labile_core import units
 from labile_core.engine.engine import Engine
 from labile_core.errors import LabileError, unknown
+from labile_core.steps import parse
+from labile_core.text.system import TextSystem
 
 
 def rehearse(lesson: Lesson, sitting: Sitting | None = None) -> Iterator[str]:
@@ -114,7 +116,7 @@ def _do(sitting: Sitting, stage: Do) -> str:
                 message += f" It reads {readings.said(end, failed.read, failed.measure)}."
             raise LabileError(message)
         _expect(all(verdicts), presses, stage.solution)
-    if not (edge or ends[-1].memories):
+    if not (edge or ends[-1].system(TextSystem)):
         raise LabileError("It has nothing to show. Give its subject an 'edge', or a 'remember'.")
     return ", ".join(
         " ".join(filter(None, (read, measure, readings.said(ends[-1], read, measure))))
@@ -154,7 +156,7 @@ def press(sitting: Sitting, stage: Do, presses: Sequence[str]) -> Engine:
     for label in presses:
         name, _, value = label.partition("=")
         if label in stage.buttons:
-            engine.do(filled(lesson, lesson.buttons[label], dials))
+            engine.apply_all(parse(filled(lesson, lesson.buttons[label], dials)))
         elif name in shown:
             dials[name] = units.number(value, name, *lesson.dials[name].range)
         else:

@@ -13,7 +13,7 @@ from labile_core.engine.engine import Engine
 from labile_core.errors import LabileError, quote, unknown
 from labile_core.steps import parse
 from labile_core.steps.parser import Words
-from labile_core.steps.text import Ask, Remember, says
+from labile_core.steps.text import Ask, Remember
 from labile_core.text import recall
 from labile_core.text.language import contradiction
 from labile_core.text.system import text_context
@@ -41,10 +41,10 @@ def measures(text: str) -> tuple[str, ...]:
 def reading(engine: Engine, text: str, measure: str) -> float:
     """Take a reading, which changes nothing. A memory that does not exist reads 0."""
     if test := _test(text):
-        assert test.expected
+        assert test.expect
         ranking = recall.rank(text_context(engine), test.query)
         return float(
-            says(ranking, test.expected) if measure == "correct" else ranking.confidence or 0
+            recall.says(ranking, test.expect) if measure == "correct" else ranking.confidence or 0
         )
     memories = recollections.memories(engine)
     if (wording := _wording(text)) is None:
@@ -56,7 +56,7 @@ def reading(engine: Engine, text: str, measure: str) -> float:
 
 def check_heard(engine: Engine, text: str) -> None:
     """Refuse a reading of a sentence that the brain was never told, which would always be 0."""
-    heard = [done.step.sentence.text for done in engine.history if isinstance(done.step, Remember)]
+    heard = [done.step.sentence for done in engine.history if isinstance(done.step, Remember)]
     wording = _wording(text)
     if wording is not None and not any(contradiction.same(each, wording) for each in heard):
         raise unknown("sentence", wording, heard)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from labile.lab.protocol import Protocol
 from labile.lab.verdicts import labelled
 from labile.tuning import settings
-from labile.tuning.settings import Array, Setting
+from labile.tuning.settings import Setting
+from labile_core.arrays import Array
 from labile_core.engine.program import Probe
 from labile_core.errors import LabileError, unknown
 

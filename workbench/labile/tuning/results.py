@@ -13,8 +13,8 @@ from labile import files
 from labile.bundled import VERSION
 from labile.lab import spreadsheet
 from labile.tuning.contrast import contrast
-from labile.tuning.settings import Array
 from labile.tuning.sweeps import Grid
+from labile_core.arrays import Array
 
 _COLUMNS = (
     "group", "test", "cue", "context", "measure", "subjects", "mean", "low", "high",

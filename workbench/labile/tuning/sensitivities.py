@@ -9,10 +9,11 @@ import numpy as np
 
 from labile.lab.protocol import Protocol
 from labile.tuning.contrast import Contrast
-from labile.tuning.settings import Array, Setting
+from labile.tuning.settings import Setting
 from labile.tuning.sweeps import USUAL_ALLOWANCE, Allowance
 from labile.tuning.workers import Workers
 from labile_core import parameters, units
+from labile_core.arrays import Array
 from labile_core.engine.operations import Op
 from labile_core.errors import LabileError, LimitError
 from labile_core.parameters import DECLARED, DEFAULTS, OF_EDGES

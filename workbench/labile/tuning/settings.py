@@ -13,13 +13,13 @@ from labile import pacing
 from labile.lab import scripts
 from labile.lab.protocol import Protocol, planned
 from labile_core import parameters, units
+from labile_core.arrays import Array
 from labile_core.engine import cohort
 from labile_core.engine.cohort import Plan
 from labile_core.engine.program import Probe
 from labile_core.errors import LabileError
 
 Setting = Mapping[str, parameters.Value]  # Checked values, by name. The rest are the protocol's.
-Array = NDArray[np.float64]
 
 
 class Batch(NamedTuple):

@@ -17,7 +17,7 @@ from labile.lab.protocol import Protocol, planned
 from labile.tuning import axes, settings
 from labile.tuning.axes import Axis
 from labile.tuning.contrast import Contrast, Side
-from labile.tuning.settings import Array, Setting
+from labile.tuning.settings import Setting
 from labile.tuning.workers import Workers
 from labile_core import revision
 from labile_core.arrays import Array

@@ -25,7 +25,10 @@ def _phrases(name: str) -> set[tuple[str, ...]]:
     phrases: set[tuple[str, ...]] = set()
     for entry in tokens.ENGLISH["phrases"][name].split(","):
         verb, *prepositions = entry.replace("/", " ").split()
-        phrases |= {(stem(verb), each) for each in prepositions} or {(stem(verb),)}
+        if prepositions:
+            phrases |= {(stem(verb), each) for each in prepositions}
+        else:
+            phrases.add((stem(verb),))
     return phrases
 
 

@@ -2,13 +2,16 @@
 
 from labile.app.bench import frames, seeking
 from labile.app.bench.session import MOST_COMPARED, Session
+from labile.narration.events import TAKEN_HOLD
 from labile.narration.phrases import VISIBLE, compared, count
 from labile.runs.recording import Recording
 from labile.runs.run import Run, Setup
 from labile.scenarios import Scenario
 from labile_core import revision
-from labile_core.arrays import NONE, Array, Row
-from labile_core.edges.events import Kind
+from labile_core.arrays import NONE
+from labile_core.edges.events import Attempt, Overexposed, Shielded
+from labile_core.engine.log import Event, Log
+from labile_core.engine.readout import EdgeReading
 from labile_core.rules.states import Opening, State
 from labile_core.steps.conditioning import Present
 from labile_core.units import say_duration
@@ -19,11 +22,11 @@ LONGEST_CUE = 18  # In the forecast, which has one line.
 OWN_RUN = Scenario(setup=Setup(title=""))
 
 
-def landing(session: Session, reading: Row) -> tuple[int, float]:
+def landing(session: Session, reading: EdgeReading) -> tuple[int, float]:
     """Return the meter's zone (nothing, opens, extinguishes), and how far through it."""
     engine = session.engine
     limit = max(reading.omission_limit, 1e-9)
-    window = engine.tissue.windows[engine.edges[session.selected].association]
+    window = engine.window(session.edge)
     if reading.omission >= limit:
         return 2, 1 - limit / reading.omission
     if window.reactivated and (reading.state != State.STABLE or reading.mismatch < VISIBLE):
@@ -31,24 +34,27 @@ def landing(session: Session, reading: Row) -> tuple[int, float]:
     return 0, reading.mismatch / max(reading.mismatch_needed, 1e-9)
 
 
-def forecast(session: Session, rehearsal: Array) -> str:
+def forecast(session: Session, rehearsal: Log[Event]) -> str:
     """Say what one more reminder would do to the selected edge."""
     start = f"A reminder of {shortened(session.cue_name, LONGEST_CUE)} now would"
-    rows = rehearsal[rehearsal["subject"] == session.selected]
-    if (rows["kind"] == Kind.OVEREXPOSED).any():
-        undone = rows[rows["kind"] == Kind.OVEREXPOSED][0].c < 0.5
-        effect = "undo the opening" if undone else "start to erase it"
-        if undone and session.snapshot.state[session.selected] == State.STABLE:
+    own = rehearsal.about(session.edge)
+    overexposures = own.of(Overexposed).events()
+    if overexposures:
+        if overexposures[0].hold >= TAKEN_HOLD:
+            effect = "start to erase it"
+        elif session.snapshot.state[session.selected] == State.STABLE:
             effect = "open it, undo that"
+        else:
+            effect = "undo the opening"
         return f"{start} {effect}, and extinguish."
-    if (rows["kind"] == Kind.SHIELDED).any():
+    if own.of(Shielded):
         return f"{start} shield it from drugs."
-    own = rows[rows["kind"] == Kind.ATTEMPT]
-    if not len(own):
+    attempts = own.of(Attempt).events()
+    if not attempts:
         return f"{start} not reach this edge."
-    result, test = Opening(own[0].detail), compared(own[0].c, own[0].d)
+    result, test = attempts[0].result, compared(attempts[0].actual, attempts[0].needed)
     if result == Opening.ALREADY_OPEN:
-        return f"{start} find it {State(int(own[0].c))} already."
+        return f"{start} find it {State(int(attempts[0].actual))} already."
     return start + {
         Opening.LABILIZED: " open it.",
         Opening.TOO_WEAK: f" be too weak: {test}.",
@@ -76,7 +82,7 @@ def news(before: Run, after: Run) -> str:
     )
 
 
-def hint(session: Session, reading: Row, playing: bool) -> str:
+def hint(session: Session, reading: EdgeReading | None, playing: bool) -> str:
     """Suggest the next thing to do."""
     scenario = session.scenario or OWN_RUN
     if record := session.record:
@@ -121,21 +127,21 @@ def _rewound_hint(session: Session, playing: bool) -> str:
     return f"{when}: {shortened(step.text(), 70)}. {invitation}"
 
 
-def _open_hint(session: Session, reading: Row, playing: bool) -> str:
+def _open_hint(session: Session, reading: EdgeReading, playing: bool) -> str:
     engine = session.engine
-    trace, tissue = engine.edges[session.selected].association, engine.tissue
+    window = engine.window(session.edge)
     watch = f"{'Watch' if playing else 'Press Play, and watch'} the window run out."
     if reading.unsaved >= VISIBLE:
         return f"{watch} What is unsaved still answers until then."
-    if not tissue.windows[trace].reactivated:
+    if not window.reactivated:
         return f"{watch} Only the new learning is at risk; the old memory did not open."
     if reading.omission >= reading.omission_limit:
         return "So many cues extinguish a memory instead of opening it. Undo, and try just one."
-    if tissue.risks[tissue.traces[trace].risk].shield >= 0.5:
+    if window.shield >= 0.5:
         return (
             "A second cue after a pause shields a memory from drugs. Extinguish can still erase it."
         )
-    untouched = not tissue.windows[trace].edits and not frames.acting_drugs(engine)
+    untouched = not window.edits and not frames.acting_drugs(engine)
     if untouched and not playing and reading.at_risk > STILL_FADING:
         return (session.scenario or OWN_RUN).open_hint
     return watch

@@ -1,6 +1,6 @@
 """Which part of the graph is drawn, and where its nodes go."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Chart(NamedTuple):
     nearby: bool
 
     def same_as(self, other: "Chart | None") -> bool:
-        return other is not None and all(map(np.array_equal, self, other))
+        return other is not None and all(map(np.array_equal, list[Any](self), list[Any](other)))
 
 
 def drawable(snapshot: Snapshot) -> bool:

@@ -2,10 +2,10 @@
 
 from labile.app.bench.session import Session
 from labile.narration.log import Entry, last_event_entries, step_entry
-from labile.runs.record import Event
-from labile_core.arrays import Array, Row
-from labile_core.edges.events import Kind
+from labile_core.edges.events import Attempt
 from labile_core.engine.engine import Engine
+from labile_core.engine.log import Event, Log
+from labile_core.engine.readout import EdgeReading
 from labile_core.rules.drugs import DRUGS
 from labile_core.rules.states import Opening, State
 from labile_core.sleep.cycles import Stage
@@ -19,32 +19,29 @@ _STAGES = {Stage.AWAKE: "awake", Stage.SLOW_WAVE: "slow-wave sleep", Stage.REM: 
 
 def clock(session: Session) -> str:
     time = session.clock(session.moment.time)
-    return time if session.record else f"{time}, {_STAGES[Stage(session.engine.stage)]}"
+    return time if session.record else f"{time}, {_STAGES[session.engine.stage]}"
 
 
 def acting_drugs(engine: Engine) -> list[str]:
     """Name each drug that is in the body, with its time left."""
-    doses = engine.tissue.doses[: engine.tissue.status.doses]
-    ends = {dose.drug: dose.end for dose in doses[doses["end"] > engine.now]}
+    ends = {dose.drug: dose.end for dose in engine.doses(engine.now)}
     return [f"{DRUGS[drug].name} · {say_duration(end - engine.now)}" for drug, end in ends.items()]
 
 
-def opened_edges(rows: Array) -> list[int]:
-    opened = (rows["kind"] == Kind.ATTEMPT) & (rows["detail"] == Opening.LABILIZED)
-    return [int(edge) for edge in rows["subject"][opened]]
+def opened_edges(log: Log[Event]) -> list[int]:
+    return [event.edge for _, event in log.of(Attempt) if event.result == Opening.LABILIZED]
 
 
-def window(session: Session, reading: Row) -> Window:
+def window(session: Session, reading: EdgeReading) -> Window:
     """Return the selected edge's window, or the one that it would get."""
-    tissue, is_open = session.engine.tissue, reading.state != State.STABLE
-    own_lane = tissue.windows[tissue.edges[session.selected].association].lane
-    lane = tissue.lanes[own_lane if is_open else tissue.status.lane]
+    engine, is_open = session.engine, reading.state != State.STABLE
+    durations = engine.window(session.edge)
     return Window(
-        rise=int(lane.rise),
-        plateau=int(lane.plateau),
-        labile=int(lane.labile),
-        reconsolidating=int(lane.reconsolidating),
-        elapsed=session.engine.now - int(reading.opened_at) if is_open else None,
+        rise=durations.rise,
+        plateau=durations.plateau,
+        labile=durations.labile,
+        reconsolidating=durations.reconsolidating,
+        elapsed=engine.now - int(reading.opened_at) if is_open else None,
         malleability=float(reading.malleability),
     )
 
@@ -54,7 +51,7 @@ def log_tail(session: Session) -> list[tuple[str, str, str]]:
     if record := session.record:
         tail = [each for each in record.events if each.time <= session.moment.time]
     else:
-        tail = [Event(each.time, each.style, each.text) for each in _entries(session.engine)]
+        tail = [LogLine(each.time, each.style, each.text) for each in _entries(session.engine)]
     shown = [(session.clock(time), text, style) for time, style, text in tail[-LOG_ENTRIES:]]
     if len(tail) > LOG_ENTRIES:
         shown.insert(0, ("", f"Only the last {LOG_ENTRIES} lines are shown.", "cut"))

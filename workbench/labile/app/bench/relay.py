@@ -14,20 +14,20 @@ from labile.app.background import THREADS
 from labile.app.bench.scene import Composer, Mood, Scene
 from labile.app.bench.session import BOUNDS, Session
 from labile.app.systems import heat, listing
-from labile.narration import particles
 from labile.narration.phrases import count
 from labile.runs.history import BranchHistory
 from labile.runs.run import Preview, Run, joined
 from labile.storage.broadcasts import EndedError, Listener
 from labile_core.engine.engine import Engine
 from labile_core.errors import LabileError
+from labile_core.particles.events import ParticleEvent
 from labile_core.steps import parse
 from labile_core.steps.conditioning import Present, Train
 from labile_core.steps.time import Wait
-from labile_core.text.events import Topic
+from labile_core.text import events
 from labile_views.field import FieldFrame
 
-_TALK = (Topic.STORED, Topic.BLENDED, Topic.EXTENDED, Topic.REPEATED, Topic.RECALLED)
+_TALK = (events.Stored, events.Blended, events.Repeated, events.Recalled)
 POLL_S = 0.08
 RETRY_S = 1.0
 SHARE = 0.5  # Of the loop's time, for drawing. A teacher on the same server needs the rest.
@@ -120,9 +120,12 @@ def _reminder(text: str) -> Present | None:
 
 def _is_at_the_field(engine: Engine) -> bool:
     """Tell whether particles have been in use more lately than sentences."""
-    topics = (note.topic for note in reversed(engine.system_events))
-    latest = next((each for each in topics if each in (*particles.SENTENCES, *_TALK)), None)
-    return latest in particles.SENTENCES
+    for event in reversed(engine.system_events):
+        if isinstance(event, ParticleEvent):
+            return True
+        if isinstance(event, _TALK):
+            break
+    return False
 
 
 def _last_cued(played: BranchHistory, places: range) -> Present | Train | None:

@@ -9,7 +9,9 @@ from labile.app.bench import advice, frames, plotting
 from labile.app.bench.atlas import Atlas, Chart
 from labile.app.bench.session import Session
 from labile.narration.edge import explain
-from labile_core.arrays import Array, Row
+from labile_core.arrays import Array
+from labile_core.engine.log import Event, Log
+from labile_core.engine.readout import EdgeReading
 from labile_core.rules.states import State
 from labile_core.steps.conditioning import Present, Train
 from labile_core.steps.time import Wait
@@ -91,7 +93,9 @@ class Composer:
             markup=markup,
         )
 
-    def _inspect(self, session: Session, reading: Row, rehearsal: Array | None) -> str:
+    def _inspect(
+        self, session: Session, reading: EdgeReading | None, rehearsal: Log[Event] | None
+    ) -> str:
         snapshot, edge = session.snapshot, session.selected
         if edge is None:
             return inspector.heading("No edge yet", "", 0, {})

@@ -15,9 +15,9 @@ from labile.runs.sampler import pause_regularly
 from labile.scenarios import Scenario, scenario_of
 from labile.storage.journal import Journal
 from labile_core import units
-from labile_core.arrays import Array
 from labile_core.engine.engine import Engine
 from labile_core.engine.limits import Limits
+from labile_core.engine.log import Event, Log
 from labile_core.engine.program import Step
 from labile_core.errors import LabileError, RefusedError, on_line
 from labile_core.parameters import DEFAULTS, Value
@@ -101,9 +101,14 @@ class Session:
     @property
     def ends(self) -> Ends:
         """The cue and the outcome of the selected edge."""
+        return self.snapshot.names(self.edge)
+
+    @property
+    def edge(self) -> int:
+        """The selected edge, where there must be one."""
         if self.selected is None:
             raise LabileError("There is no edge yet. Make one under Add, or let the run go on.")
-        return self.snapshot.names(self.selected)
+        return self.selected
 
     @property
     def cue_name(self) -> str:
@@ -167,7 +172,7 @@ class Session:
             raise
         return steps
 
-    def rehearse(self, step: Step) -> Array:
+    def rehearse(self, step: Step) -> Log[Event]:
         """Return the log that a step would write, without taking it."""
         draft = self._steppable()
         draft.drop_log()

@@ -5,14 +5,13 @@ from typing import NamedTuple
 from labile.app.bench import frames
 from labile.app.bench.session import Session
 from labile.app.systems import listing
-from labile.narration import text as notes
-from labile.results import text
+from labile.narration.log import system_sentence
 from labile.runs.run import Run, Setup
 from labile.scenarios import Scenario
 from labile.teaching import labs
 from labile.teaching.lesson import Do, Labs, Mystery
 from labile.teaching.sitting import Sitting
-from labile_core.text.events import Topic
+from labile_core.engine.systems import SystemEvent
 from labile_views import inspector, sketches, tables
 
 MOST_SPOKEN = 3
@@ -38,9 +37,9 @@ def bench(sitting: Sitting | None, stage: Do | None) -> Session:
 def memories(session: Session) -> Memories:
     engine = session.engine
     told = [
-        notes.told(note)
+        system_sentence(event)
         for done in engine.history[-1:]
-        for _, note in text.noted(engine, *Topic, done=done)[-MOST_SPOKEN:]
+        for event in engine.log_of(done).of(SystemEvent).events()[-MOST_SPOKEN:]
     ]
     return Memories(
         inspector.clock(frames.clock(session), frames.acting_drugs(engine), session.rewound),

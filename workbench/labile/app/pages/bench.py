@@ -190,7 +190,7 @@ class Bench(Rig):
     def _add_edge(self) -> None:
         self.session.take(step := self.additions.association())
         engine = self.session.engine
-        self.session.select_edge(engine.find(*map(engine.nodes.row, (step.cue, step.outcome))))
+        self.session.select_edge(engine.find(step.cue, step.outcome))
 
     def _click_node(self, node: int) -> None:
         if node == self.session.cue:

@@ -7,19 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from labile import pacing
-from labile.api import field as fields
 from labile.narration import particles as narration
 from labile.narration.particles import say_point
 from labile.narration.phrases import count
-from labile_core.arrays import Row
+from labile.results import particles as results
 from labile_core.engine.engine import Engine
-from labile_core.parameters import Value
-from labile_core.particles import consolidation, retrieval
+from labile_core.parameters import Parameters, Value
+from labile_core.particles import consolidation, events, retrieval
 from labile_core.particles.field import Field, ParticleSet, ParticleType
 from labile_core.particles.system import FieldContext
 from labile_core.steps.particles import Place
 from labile_core.steps.time import Wait
-from labile_core.text.events import Topic
 from labile_core.units import MINUTE
 from labile_views import exhibits, tables
 from labile_views.charts import Axis, Chart
@@ -44,22 +42,22 @@ def _typed(context: FieldContext, kind: ParticleType) -> int:
 
 
 def _learning(sight: Sight) -> str:
-    notes = sight.context.engine.system_events
-    episodes = np.array([n.figures for n in notes if n.topic == Topic.EXPLORED]).reshape(-1, 5)
+    episodes = sight.context.engine.log.of(events.Explored).events()
+    sizes = np.array([episode.particles for episode in episodes])
     last = max(len(episodes), 50)
     chart = Chart(
         Axis("", 0, last, {0: "0", last / 2: "episodes", last: f"{last:,}"}),
         Axis("share", 0, 1, _SHARE),
         120,
     )
-    successes = np.cumsum([0, *(episodes[:, 2] * (episodes[:, 3] == 0))])
+    successes = np.cumsum([0, *(episode.succeeded for episode in episodes)])
     ends = np.unique(np.linspace(1, len(episodes), min(len(episodes), 300)).astype(int))
     starts = np.maximum(ends - AVERAGED, 0)
     rate = (successes[ends] - successes[starts]) / (ends - starts)
     chart.line(zip(ends, rate, strict=True), "s0", "goal without mud")
-    most = episodes[:, 4].max(initial=1)
+    most = sizes.max(initial=1)
     chart.line(
-        zip(ends, episodes[ends - 1, 4] / max(most, 1), strict=True),
+        zip(ends, sizes[ends - 1] / max(most, 1), strict=True),
         "s1",
         f"particles, of {most:.0f}",
     )
@@ -89,7 +87,7 @@ def _reading(sight: Sight) -> str:
     rows = [
         (f"{each.type} at {say_point(each.point)}, overlap {k:.2f}", part, f"{part:+.2f}")
         for each, k, part in zip(
-            fields.particles(field, near.rows[:told_apart]), near.overlaps, parts, strict=False
+            results.particles(field, near.rows[:told_apart]), near.overlaps, parts, strict=False
         )
     ] + [(count(len(rest), "other"), rest.sum(), f"{rest.sum():+.2f}")] * bool(len(rest))
     largest = max((abs(row[1]) for row in rows), default=0) or 1
@@ -107,7 +105,7 @@ def _reading(sight: Sight) -> str:
     for axis, name in enumerate("xy"):
         line = np.where(np.arange(2) == axis, across[:, None], point)
         chart.line(zip(across, field.values(line), strict=True), f"s{axis}", f"along {name}")
-    concepts = fields.concepts(field, round(context.p.concepts), point)
+    concepts = results.concepts(field, round(context.p.concepts), point)
     active = [
         (
             f"around {say_point(c.centre)}, worth {c.mean_value:+.2f}",
@@ -162,7 +160,7 @@ def _drift(sight: Sight) -> str:
 
 
 @lru_cache(maxsize=8)
-def _trades(particles: ParticleSet, p: Row) -> list[consolidation.MethodResult]:
+def _trades(particles: ParticleSet, p: Parameters) -> list[consolidation.MethodResult]:
     found = []
     for trade in consolidation.compare_methods(Field(particles, p.bandwidth, p.kernel_cutoff), p):
         pacing.cancel_point()
@@ -206,10 +204,8 @@ def _methods(sight: Sight) -> str:
 
 
 def _last_merge(context: FieldContext) -> str:
-    notes = (
-        note for note in reversed(context.engine.system_events) if note.topic == Topic.CONSOLIDATED
-    )
-    return next(("{:.0f} → {:.0f}".format(*note.figures) for note in notes), "none yet")
+    merge = context.engine.last_system_event(events.Consolidated)
+    return f"{merge.before} → {merge.after}" if merge else "none yet"
 
 
 class Views(NamedTuple):

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labile.app.systems import listing, nights
+from labile.app.systems import nights
 from labile.narration.phrases import count
 from labile_core import parameters
 from labile_core.rules.states import State
 from labile_core.text import (
     cortex,
     decay,
+    events,
     graphs,
     interference,
     metamemory,
@@ -23,7 +24,7 @@ from labile_core.text import (
 )
 from labile_core.text.context import TextContext
 from labile_core.text.language import tokens
-from labile_core.text.store import HEADER, Flag, TextMemory, Tier
+from labile_core.text.store import Flag, Header, TextMemory, Tier
 from labile_core.units import DAY, HOUR, SECOND, YEAR, say_duration
 from labile_views import charts, exhibits, inspector
 from labile_views.charts import Axis, Chart
@@ -48,8 +49,8 @@ def _recent_only(context: TextContext) -> str:
 
 def _answer(context: TextContext) -> TextMemory | None:
     """Return the best result of the last recall, if it is still there."""
-    note = listing.last_query(context.engine)
-    best = note.ranking.results[0].memory if note and note.ranking and note.ranking.results else 0
+    answer = context.engine.last_system_event(events.Answered)
+    best = answer.ranking.results[0].memory if answer and answer.ranking.results else 0
     return next((each for each in context.store if each.id == best), None)
 
 
@@ -99,17 +100,18 @@ def _tiers(context: TextContext) -> str:
 
 
 def _funnel(context: TextContext) -> str:
-    note = listing.last_query(context.engine)
-    if not (note and note.ranking):
+    answer = context.engine.last_system_event(events.Answered)
+    if answer is None:
         return exhibits.vacant(_ASK_FIRST)
-    rows_in, *left = note.ranking.funnel
-    left.append(min(left[-1], len(note.ranking.results)))
+    rows_in, *left = answer.ranking.funnel
+    left.append(min(left[-1], len(answer.ranking.results)))
     phases = enumerate(zip(scorer.PHASES, left, strict=True), 1)
     rows = [(f"{n}. {name}", k / max(rows_in, 1), f"{k:,} left") for n, (name, k) in phases]
     figure = exhibits.bars(rows, f"The last recall's six phases, over {count(rows_in, 'row')}")
     if content := _answer(context):
-        fields = [(name.replace("_", " "), HEADER[name].itemsize) for name in HEADER.names or ()]
-        data = context.store.header(content.id).tobytes()
+        header = context.store.header_bytes(content.id)
+        fields = [(name.replace("_", " "), len(value)) for name, value in header]
+        data = b"".join(value for _, value in header).ljust(Header.DTYPE.itemsize, b"\0")
         figure += exhibits.header_bytes(data, fields, "The 32-byte header of its best result")
     return figure
 
@@ -118,8 +120,8 @@ def _retention_dots(context: TextContext) -> list[tuple[float, float, str]]:
     headers = [(context.store.header(each.id), each) for each in _recent(context)]
     return [
         (
-            context.now - int(h["formed_at"]),
-            context.trace(each.id) / max(h["strength"], 1e-9),
+            context.now - int(h.formed_at),
+            context.trace(each.id) / max(h.strength, 1e-9),
             each.text,
         )
         for h, each in headers
@@ -129,7 +131,7 @@ def _retention_dots(context: TextContext) -> list[tuple[float, float, str]]:
 def _curves(context: TextContext) -> str:
     chart = Chart(_AGE, Axis("share left", 0, 1, _SHARE))
     for place, name in enumerate(parameters.DECLARED["decay"].objects):
-        p = context.p._replace(decay=place)
+        p = parameters.with_value(context.p, "decay", place)
         label = name + " (in use)" * (place == context.p.decay)
         chart.line([(age, decay.retention(p, age, 0, 1)) for age in _AGES], f"s{place}", label)
     chart.dots(_retention_dots(context), label="memories")
@@ -148,7 +150,7 @@ def _spacing(context: TextContext) -> str:
 
 
 def _surprises(context: TextContext) -> str:
-    stored = [note for note in context.engine.system_events if note.topic == Topic.STORED]
+    stored = context.engine.log.of(events.Stored).events()
     heard = stored[-MOST_DOTS:]
     last, limit = max(len(heard), 10), context.p.flashbulb_z
     top = math.ceil(2 * limit) + 2
@@ -157,9 +159,13 @@ def _surprises(context: TextContext) -> str:
         Axis("surprise, z", -3, top, {-3: "−3", 0: "0", top: f"≥ {top}"}),
     )
     chart.line([(0, limit), (last + 1, limit)], "s0", "flashbulb")
-    for style, flashbulb in (("dot", 0), ("warm", 1)):
-        chosen = (pair for pair in enumerate(heard, 1) if pair[1].figures[3] == flashbulb)
-        chart.dots([(place, note.figures[2], note.texts[0]) for place, note in chosen], style)
+    for style, flashbulb in (("dot", False), ("warm", True)):
+        dots = [
+            (place, event.z, event.text)
+            for place, event in enumerate(heard, 1)
+            if event.flashbulb == flashbulb
+        ]
+        chart.dots(dots, style)
     part = exhibits.part(len(heard), len(stored), "sentences, the latest")
     return chart.svg("How surprising each sentence was") + part
 
@@ -266,11 +272,7 @@ def _intentions(context: TextContext) -> str:
         (each.text, span / max(*left, 1), f"on “{each.cue}”" if each.cue else say_duration(span))
         for each, span in zip(waiting, left, strict=True)
     ]
-    done = [
-        note.texts[0]
-        for note in reversed(context.engine.system_events)
-        if note.topic == Topic.REMINDED
-    ]
+    done = [event.text for _, event in reversed(context.engine.log.of(events.Reminded))]
     figure = exhibits.bars(rows, "Waiting", "No intention is waiting.")
     figure += exhibits.part(MOST_ROWS, len(context.state.intentions), "intentions")
     return figure + exhibits.lists([("Came to mind", done)] * bool(done))
@@ -324,7 +326,7 @@ VIEWS = {
     ),
     "amygdala": Views(
         lambda context: (
-            f"{sum(bool(context.store.header(n)['valence']) for n in context.store.slots):,} felt"
+            f"{sum(bool(context.store.header(n).valence) for n in context.store.slots):,} felt"
         ),
         _feelings,
     ),

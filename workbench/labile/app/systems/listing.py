@@ -5,23 +5,14 @@ from labile.narration.phrases import count, some
 from labile.results import text
 from labile.results.enums import State
 from labile.results.text import Memory
-from labile.runs.record import Record
-from labile.runs.recording import memories_in
+from labile.runs.record import Record, memories_in
 from labile_core.engine.engine import Engine
-from labile_core.text.events import Note, Topic
+from labile_core.text.events import Answered
 from labile_core.text.system import text_context
 from labile_core.units import DAY, HOUR, YEAR, say_duration
 from labile_views import inspector, memories
 
 MOST_CARDS = 60
-
-
-def latest(engine: Engine, *topics: Topic) -> Note | None:
-    return next((note for note in reversed(engine.system_events) if note.topic in topics), None)
-
-
-def last_query(engine: Engine) -> Note | None:
-    return latest(engine, Topic.RECALLED, Topic.TESTED)
 
 
 def memory_cards(engine: Engine) -> str:
@@ -62,12 +53,16 @@ def _card(memory: Memory) -> memories.Card:
 
 def last_recall(engine: Engine) -> str:
     """Show why each result of the last recall ranks where it does."""
-    note = last_query(engine)
-    if not (note and (ranking := note.ranking)):
+    answer = engine.last_system_event(Answered)
+    if answer is None:
         return inspector.sentences(["Nothing has been asked yet."], "help")
+    ranking = answer.ranking
     verdict = f"{ranking.funnel[-1]:,} of {ranking.funnel[1]:,} matched."
     if ranking.results and ranking.confidence is not None:
-        verdict += f" Confidence {ranking.confidence:.2f}." + " It is stale." * ranking.stale
-    verdict += f" Gaps: {some(ranking.gaps, notes.MOST_GAPS)}." * bool(ranking.gaps)
+        verdict += f" Confidence {ranking.confidence:.2f}."
+        if ranking.stale:
+            verdict += " It is stale."
+    if ranking.gaps:
+        verdict += f" Gaps: {some(ranking.gaps, notes.MOST_GAPS)}."
     results = [(each, notes.arithmetic(each)) for each in ranking.results]
-    return memories.ranking(note.texts[0], verdict, results)
+    return memories.ranking(answer.query, verdict, results)

@@ -9,15 +9,15 @@ from labile.app.systems import field_figures, heat, listing
 from labile.app.systems.catalogue import catalogue
 from labile.app.systems.figures import VIEWS
 from labile.narration import log
-from labile.narration import text as notes
 from labile.narration.phrases import count
-from labile.results import text
 from labile_core.engine.program import Step
 from labile_core.parameters.types import ON
+from labile_core.particles.events import Explored
 from labile_core.particles.system import FieldContext
 from labile_core.steps import parse
 from labile_core.steps.particles import Explore
 from labile_core.steps.text import Ask, Remember
+from labile_core.text.events import Recalled
 from labile_core.text.system import text_context
 from labile_views import inspector, systems
 
@@ -91,11 +91,10 @@ def last_step(session: Session, key: str) -> str:
     step = done.step
     if isinstance(step, Ask | Explore) and step.times > 1:
         # The log tells of the first few, but the ranking and the map show the last.
-        topic, what = (
-            (Topic.RECALLED, "recall") if isinstance(step, Ask) else (Topic.EXPLORED, "episode")
-        )
-        for _, note in text.noted(engine, topic, done=done)[-1:]:
-            return f"This is the last of {count(step.times, what)}. {notes.told(note)}"
+        last = engine.log_of(done).of(Recalled, Explored).last()
+        if last:
+            repeats = count(step.times, "recall" if isinstance(step, Ask) else "episode")
+            return f"This is the last of {repeats}. {log.system_sentence(last)}"
     if isinstance(step, Ask | Remember):
         shown = list(islice(log.event_entries(engine, done), 3))
     else:

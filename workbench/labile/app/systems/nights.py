@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from labile.results import text
 from labile_core.engine.engine import Engine
-from labile_core.engine.readout import Stretch, last_sleep
+from labile_core.engine.log import Event, Log
+from labile_core.engine.readout import SleepStretch
 from labile_core.sleep.cycles import Stage
-from labile_core.text import daemon
+from labile_core.text import daemon, events
 from labile_core.text.context import TextContext
-from labile_core.text.events import Note, Topic
 from labile_core.text.store import BreakerState
 from labile_core.units import DAY, HOUR, MINUTE, say_clock
 from labile_views import exhibits
@@ -21,7 +20,6 @@ _LEVELS = {Stage.AWAKE: 2, Stage.REM: 1, Stage.SLOW_WAVE: 0}
 _MARGIN = 10 * MINUTE
 _LEFT = 70
 _NO_NIGHT = "No night has passed yet. Press Night, or try it above."
-Timed = list[tuple[int, Note]]
 
 
 def until_bedtime(engine: Engine) -> int:
@@ -39,27 +37,27 @@ def breaker(context: TextContext) -> str:
 
 
 def night(context: TextContext) -> str:
-    if not (stretches := last_sleep(context.engine)):
+    stretches = context.engine.last_sleep()
+    if not stretches:
         return exhibits.vacant(_NO_NIGHT)
+    log = _during(context, stretches)
+    replayed = (text for _, event in log.of(events.Replayed) for text in event.texts)
     found = {
-        "Replayed": dict.fromkeys(
-            text for _, note in _during(context, stretches, Topic.REPLAYED) for text in note.texts
-        ),
-        "Promoted": [note.texts[0] for _, note in _during(context, stretches, Topic.PROMOTED)],
-        "Pruned": [note.texts[0] for _, note in _during(context, stretches, Topic.PRUNED)],
-        "Inferred": [
-            " → ".join(n.texts[:2]) for _, n in _during(context, stretches, Topic.INFERRED)
-        ],
+        "Replayed": list(dict.fromkeys(replayed)),
+        "Promoted": [event.text for _, event in log.of(events.Promoted)],
+        "Pruned": [event.text for _, event in log.of(events.Pruned)],
+        "Inferred": [f"{event.first} → {event.last}" for _, event in log.of(events.Inferred)],
     }
-    lists = [(f"{title}: {len(texts):,}", list(texts)) for title, texts in found.items()]
+    lists = [(f"{title}: {len(texts):,}", texts) for title, texts in found.items()]
     return _hypnogram(context, stretches, 150) + exhibits.lists(lists)
 
 
 def load(context: TextContext) -> str:
-    if not (stretches := last_sleep(context.engine)):
+    stretches = context.engine.last_sleep()
+    if not stretches:
         return exhibits.vacant(_NO_NIGHT)
     clock, limit = _clock(context, stretches), context.p.load_limit
-    asked = [(t, note.figures[0]) for t, note in text.noted(context.engine, Topic.RECALLED)]
+    asked = [(time, event.load) for time, event in context.engine.log.of(events.Recalled)]
     peaks = [each for each in asked if each[0] >= clock.low - HOUR]
     times = np.array([time for time, _ in peaks])
     curve, evenly = [], np.linspace(clock.low, min(clock.high, context.now), 300)
@@ -77,12 +75,12 @@ def load(context: TextContext) -> str:
     )
 
 
-def _during(context: TextContext, stretches: Sequence[Stretch], topic: Topic) -> Timed:
-    began, ended = stretches[0].began, stretches[-1].ended
-    return [each for each in text.noted(context.engine, topic) if began <= each[0] <= ended]
+def _during(context: TextContext, stretches: Sequence[SleepStretch]) -> Log[Event]:
+    log = context.engine.log
+    return log.part((log.times >= stretches[0].began) & (log.times <= stretches[-1].ended))
 
 
-def _clock(context: TextContext, stretches: Sequence[Stretch]) -> Axis:
+def _clock(context: TextContext, stretches: Sequence[SleepStretch]) -> Axis:
     began, start = stretches[0].began, context.engine.clock - context.now
     ended = max(stretches[-1].ended, began + 2 * _MARGIN)
     unit = HOUR if ended - began > 2 * HOUR else _MARGIN
@@ -94,31 +92,35 @@ def _clock(context: TextContext, stretches: Sequence[Stretch]) -> Axis:
 
 
 def _tripped(context: TextContext, clock: Axis) -> list[tuple[float, float]]:
-    changes = text.noted(context.engine, Topic.BREAKER)
+    changes = list(context.engine.log.of(events.Breaker))
     ends = [*(time for time, _ in changes[1:]), context.now]
     return [
         (time, end)
-        for (time, note), end in zip(changes, ends, strict=False)
-        if note.figures[0] == BreakerState.OPEN and end > clock.low and time < clock.high
+        for (time, event), end in zip(changes, ends, strict=False)
+        if event.state == BreakerState.OPEN and end > clock.low and time < clock.high
     ]
 
 
-def _hypnogram(context: TextContext, stretches: Sequence[Stretch], height: int) -> str:
+def _hypnogram(context: TextContext, stretches: Sequence[SleepStretch], height: int) -> str:
     clock, levels = _clock(context, stretches), {0.0: "slow-wave", 1.0: "REM", 2.0: "awake"}
     chart, awake = Chart(clock, Axis("", -0.5, 2, levels), height, _LEFT), _LEVELS[Stage.AWAKE]
     line = [(clock.low, awake), (stretches[0].began, awake)]
     line += [(time, _LEVELS[each.stage]) for each in stretches for time in each[:2]]
-    if (ended := stretches[-1].ended) < context.now or not context.engine.brain.status.stage:
+    if (ended := stretches[-1].ended) < context.now or context.engine.stage == Stage.AWAKE:
         line += [(ended, awake), (ended + _MARGIN, awake)]
     chart.line(line, "s3")
-    for topic, level, style, label in (
-        (Topic.REPLAYED, -0.35, "warm", "replay"),
-        (Topic.PROMOTED, 1.4, "cool", "promoted"),
-        (Topic.PRUNED, 1.75, "ring", "pruned"),
+    log = _during(context, stretches)
+    replays = [(time, event.texts[0]) for time, event in log.of(events.Replayed)]
+    promotions = [(time, event.text) for time, event in log.of(events.Promoted)]
+    prunings = [(time, event.text) for time, event in log.of(events.Pruned)]
+    for work, level, style, label in (
+        (replays, -0.35, "warm", "replay"),
+        (promotions, 1.4, "cool", "promoted"),
+        (prunings, 1.75, "ring", "pruned"),
     ):
         places: dict[int, tuple[float, float, str]] = {}  # Dots at one place would look like one.
-        for time, note in _during(context, stretches, topic):
-            places.setdefault(round(chart.x(time)), (time, level, note.texts[0]))
+        for time, text in work:
+            places.setdefault(round(chart.x(time)), (time, level, text))
         chart.dots(places.values(), style, label)
     chart.bands(_tripped(context, clock), "tripped", "breaker open")
     return chart.svg("The stages of the last sleep, and the work that was done in them")

@@ -12,14 +12,17 @@ from labile.app.systems import field_figures
 from labile.app.systems.catalogue import Try, catalogue
 from labile.app.systems.nights import until_bedtime
 from labile.narration import text
+from labile.narration.log import system_sentence
 from labile.runs.run import Branch, Steps
 from labile.runs.sampler import pause_regularly
 from labile_core import units
+from labile_core.engine.log import event_name
+from labile_core.engine.systems import SystemEvent
 from labile_core.parameters import Value
 from labile_core.parameters.types import OFF, ON
 from labile_core.steps import parse
 from labile_core.steps.interventions import Set
-from labile_core.text.events import Note
+from labile_core.text.events import Recalled
 from labile_views import systems
 
 BRANCH = "try it"
@@ -113,11 +116,13 @@ def _lines(attempt: Try) -> list[str]:
     ]
 
 
-def _outcome(attempt: Try, written: list[Note]) -> str:
-    """Tell the last note on each topic that matters. Of a recall, it may be all its results."""
-    last = {note.topic.name.lower(): note for note in written}
-    told = [text.told(last[topic]) for topic in attempt.tells if topic in last]
-    if "results" in attempt.tells and (ranking := last["recalled"].ranking):
-        results = [f"{text.quoted(each.text)} ({each.score:.2f})" for each in ranking.results[:3]]
+def _outcome(attempt: Try, written: list[SystemEvent]) -> str:
+    """Tell the last event of each kind that matters. Of a recall, it may be all its results."""
+    last = {event_name(type(event)): event for event in written}
+    told = [system_sentence(last[kind]) for kind in attempt.tells if kind in last]
+    recall = last.get("recalled")
+    if "results" in attempt.tells and isinstance(recall, Recalled):
+        best = recall.ranking.results[:3]
+        results = [f"{text.quoted(each.text)} ({each.score:.2f})" for each in best]
         told.append(f"It finds {', '.join(results) or 'nothing'}.")
     return " ".join(told) or "None of that happens."

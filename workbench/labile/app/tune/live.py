@@ -23,7 +23,7 @@ from labile.lab.verdicts import probe_labels
 from labile.reports import text
 from labile.reports.tuning import number
 from labile.tuning.contrast import Contrast, Side
-from labile.tuning.settings import Array
+from labile_core.arrays import Array
 from labile_core.errors import LabileError
 from labile_core.parameters import Value, changed
 from labile_views import inspector, tables, tuning_tables

@@ -5,7 +5,7 @@ import numpy as np
 from labile import pacing
 from labile.tuning.fitting.observations import Observations
 from labile.tuning.fitting.search import Target
-from labile.tuning.settings import Array
+from labile_core.arrays import Array
 
 SUBJECTS, RESIDUALS = "subjects", "residuals"
 FEWEST_SUBJECTS = 3

@@ -6,7 +6,7 @@ import numpy as np
 
 from labile.tuning.fitting.model import SCALE, Model
 from labile.tuning.fitting.search import Target, slopes
-from labile.tuning.settings import Array
+from labile_core.arrays import Array
 
 _SCAN = np.linspace(0, 1, 41)
 _SAME = 1e-5  # A change in the means that no data could show.

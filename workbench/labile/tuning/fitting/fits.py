@@ -14,9 +14,9 @@ from labile.tuning.fitting.model import SCALE, Model, Range, ranges
 from labile.tuning.fitting.observations import Observations, observed
 from labile.tuning.fitting.results import Estimate, Fit, Point
 from labile.tuning.fitting.search import Target, Visited
-from labile.tuning.settings import Array
 from labile.tuning.workers import Workers
 from labile_core import units
+from labile_core.arrays import Array
 from labile_core.errors import LabileError, LimitError
 
 RIVAL = "rescorla-wagner"

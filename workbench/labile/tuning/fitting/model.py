@@ -11,8 +11,8 @@ from labile.lab.protocol import Protocol
 from labile.tuning import settings
 from labile.tuning.contrast import tests
 from labile.tuning.fitting.observations import Cell
-from labile.tuning.settings import Array
 from labile_core import parameters, units
+from labile_core.arrays import Array
 from labile_core.engine import cohort
 from labile_core.errors import LabileError, LimitError, quote, unknown
 from labile_core.parameters.types import Quantity

@@ -17,7 +17,7 @@ from labile.tuning.fitting.columns import tells_precision
 from labile.tuning.fitting.matching import ROLES, SUMMARIES, Matching, row_labels
 from labile.tuning.fitting.responses import Written
 from labile.tuning.fitting.sheets import HEADING, Sheet
-from labile.tuning.settings import Array
+from labile_core.arrays import Array
 from labile_core.errors import LabileError, LimitError, quote, unknown
 
 MOST_VALUES = 200_000

@@ -7,7 +7,7 @@ import numpy as np
 import scipy  # It loads each of its parts at first use.
 
 from labile.tuning.fitting.model import Model
-from labile.tuning.settings import Array
+from labile_core.arrays import Array
 
 POPULATION = 15  # For each free parameter.
 GENERATIONS = 60
