@@ -71,7 +71,8 @@ def straight(setup, steps):
 def bits(engine):
     """All that can be seen of a brain, exactly."""
     readings = [engine.read(context=context).tolist() for context in "AB"]
-    return engine.clock, list(engine.nodes), engine.values, readings, engine.log.tolist()
+    rows = engine.brain.log[: len(engine.log)]
+    return engine.clock, list(engine.nodes), engine.values, readings, rows.tolist()
 
 
 def texts(branch):

@@ -12,12 +12,12 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 import labile
 from labile.benchmarks.reference.brain import Reference
 from labile.benchmarks.reference.parts import DAY, DRUGS, HOUR, MINUTE, SECOND
-from labile_core.edges.events import Kind
+from labile_core.edges.events import Closed, Opened, Stabilized
 
 SALIENCE = {"tone": 1.0, "light": 0.5, "shock": 1.0, "word": 0.0}
 ITEMS = ["light #1", "light #2"]
 CONTEXTS = ("A", "B")
-CYCLE = {Kind.OPENED: Kind.CLOSED, Kind.CLOSED: Kind.STABILIZED, Kind.STABILIZED: Kind.OPENED}
+CYCLE = {Opened: Closed, Closed: Stabilized, Stabilized: Opened}
 
 ends = st.sampled_from([("tone", "shock")] * 8 + list(permutations(SALIENCE, 2)))
 cues = st.sampled_from([["tone"]] * 4 + [[node] for node in SALIENCE] + [["tone", "light"]])
@@ -163,8 +163,8 @@ class SideBySide(RuleBasedStateMachine):
 
     @invariant()
     def every_trace_is_finite_and_within_bounds(self):
-        tissue = self.brain._engine.tissue
-        traces = tissue.traces[: tissue.status.traces]
+        tables = self.brain._engine.brain
+        traces = tables.traces[: tables.status.traces]
         assert (traces["amount"] >= 0).all()
         assert (traces["fading"] >= 0).all()
         assert (traces["amount"] + traces["fading"] <= 1).all()
@@ -174,17 +174,16 @@ class SideBySide(RuleBasedStateMachine):
 
     @invariant()
     def the_rows_that_resting_edges_share_stay_empty(self):
-        tissue = self.brain._engine.tissue
-        assert not any(tissue.risks[0].item())
-        assert not any(tissue.pasts[0].item())
+        tables = self.brain._engine.brain
+        assert not any(tables.labile_parts[0].item())
+        assert not any(tables.histories[0].item())
 
     def teardown(self):
         if not hasattr(self, "brain"):
             return
         transitions = {}
-        for subject, kind in self.brain._engine.log[["subject", "kind"]].tolist():
-            if kind in CYCLE:
-                transitions.setdefault(subject, [Kind.STABILIZED]).append(kind)
+        for _, event in self.brain._engine.log.of(*CYCLE):
+            transitions.setdefault((event.edge, event.context), [Stabilized]).append(type(event))
         assert all(CYCLE[a] == b for kinds in transitions.values() for a, b in pairwise(kinds))
 
         replayed = labile.Brain()

@@ -42,7 +42,7 @@ def test_a_brain_stops_near_its_limit_and_without_one_goes_on(steps, cause):
             bounded.apply(step)
     assert sum(bounded.footprint()) < 2_000_000
     free = Engine()
-    free.do(steps)
+    free.apply_all(parse(steps))
     assert sum(free.footprint()) > 1_000_000
 
 
@@ -55,28 +55,28 @@ def test_the_count_is_the_same_however_the_tables_have_grown():
         forked.footprint()
         forked.apply(step)
     assert whole.footprint() == forked.footprint()
-    assert whole.footprint().events == whole.log.nbytes
+    assert whole.footprint().events == whole.brain.log[: len(whole.log)].nbytes
 
 
 def test_forks_share_a_log_and_never_write_to_each_others():
     parent = Engine()
-    parent.do(STAR + "\npresent cue")
+    parent.apply_all(parse(STAR + "\npresent cue"))
     child, expected = parent.fork(), [parent.copy(), parent.copy()]
-    assert np.shares_memory(parent.log, child.log)
+    assert np.shares_memory(parent.brain.log, child.brain.log)
     for line, *engines in zip(("wait 1d", "give saline"), (parent, child), expected, strict=True):
         for engine in engines:
-            engine.do(line)
-    assert [parent.log.tolist(), child.log.tolist()] == [each.log.tolist() for each in expected]
+            engine.apply_all(parse(line))
+    assert [list(parent.log), list(child.log)] == [list(each.log) for each in expected]
 
 
 def test_a_fork_without_its_log_writes_the_same_rows():
     parent = Engine()
-    parent.do(STAR + "\npresent cue\nwait 1d")
+    parent.apply_all(parse(STAR + "\npresent cue\nwait 1d"))
     draft, rows = parent.fork(), len(parent.log)
     draft.drop_log()
     for engine in (draft, parent):
-        engine.do("present cue")
-    assert draft.log.tolist() == parent.log[rows:].tolist()
+        engine.apply_all(parse("present cue"))
+    assert list(draft.log) == list(parent.log)[rows:]
 
 
 def test_a_program_keeps_only_its_last_step():

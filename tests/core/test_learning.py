@@ -34,7 +34,7 @@ def test_chance_reinforces_by_seed_alone():
         return [m.response for m in brain.do('train a -> b x200 chance 0.3 as "curve"')]
 
     assert curve(1) == curve(1) != curve(2)
-    assert 240 < run("train a -> b x1000 chance 0.3")._engine.edges[0].pairings < 360
+    assert 240 < run("train a -> b x1000 chance 0.3")._engine.brain.edges[0].pairings < 360
 
 
 def test_a_chain_answers_with_the_product_of_its_links():

@@ -71,8 +71,8 @@ def test_the_step_at_the_end_of_a_window_is_explained(rat):
 def test_excess_keeps_every_trace_within_bounds(rat, steps):
     rat.do(steps.replace(";", "\n"))
     for _ in range(30):
-        tissue = rat._engine.tissue
-        traces = tissue.traces[: tissue.status.traces]
+        tables = rat._engine.brain
+        traces = tables.traces[: tables.status.traces]
         assert all(0 <= t.amount <= t.amount + t.fading <= 1 for t in traces)
         assert 0 <= rat.test("tone") <= 1
         rat.wait("1h")

@@ -44,7 +44,7 @@ def test_a_watched_run_equals_a_headless_one(title):
     for step in (*session.run.setup.steps, *steps, Wait(2 * DAY)):
         headless.apply(step)
     assert session.engine.read().tolist() == headless.read().tolist()
-    assert session.engine.log.tolist() == headless.log.tolist()
+    assert list(session.engine.log) == list(headless.log)
     assert session.engine.history == headless.history
 
 
@@ -101,7 +101,7 @@ def test_the_large_network_is_graded():
     session = start(title="2,000-edge network")
     readings, (x, y) = (
         session.engine.read(),
-        Atlas().chart(session, []).positions[session.engine.edges["target"]].T,
+        Atlas().chart(session, []).positions[session.engine.edge_ends()[:, 1]].T,
     )
     assert len(readings) == 2000
     assert np.corrcoef(x, readings["strength"])[0, 1] > 0.7
@@ -115,7 +115,7 @@ def test_the_apartment_needs_a_chat_and_keeps_what_the_friend_adds():
     session.do(chat)
     assert (session.engine.read()["state"] == State.LABILE).all()
     session.do(story + later)
-    assert session.engine.log[-1].a > 0.6
+    assert session.engine.log.last().value > 0.6
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_the_json_has_every_kernel_at_every_size(capsys, monkeypatch):
 
 
 def test_a_pass_that_makes_no_transitions_is_not_timed(monkeypatch):
-    monkeypatch.setattr(loops, "settle", lambda brain: loops.labilize(brain, np.arange(9), 1.0))
+    monkeypatch.setattr(loops, "update_all", lambda brain: loops.labilize(brain, np.arange(9), 1.0))
     with pytest.raises(RuntimeError, match=r"transitions of labilize: \[991\]"):
         list(kernels.at_size(1000, None, rounds=1))
 

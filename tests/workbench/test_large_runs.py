@@ -69,13 +69,13 @@ def test_the_log_counts_every_night_and_says_where_it_is_cut():
 
 def test_the_end_of_a_huge_log_is_told_in_little_memory(setup):
     engine = setup.engine()
-    (done,) = engine.do("train w0 + w1 + w2 + w3 + w4 + w5 -> x0 x1000 every 1d")
+    (done,) = engine.apply_all(parse("train w0 + w1 + w2 + w3 + w4 + w5 -> x0 x1000 every 1d"))
     tracemalloc.start()
     log.last_event_entries(engine, done, 80)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(engine.log) > 400_000
-    assert peak < engine.log.nbytes / 8
+    assert peak < engine.brain.log[: len(engine.log)].nbytes / 8
 
 
 def test_edges_that_a_drug_kept_from_learning_are_not_said_to_have_learned():

@@ -56,9 +56,9 @@ def test_whatever_was_accepted_opens_again():
 def test_the_past_and_a_copy_share_the_log():
     bench = start("remind tone; wait 1d; remind tone; wait 1d")
     end = bench.played.end
-    assert np.shares_memory(bench.played.copy().end.log, end.log)
+    assert np.shares_memory(bench.played.copy().end.brain.log, end.brain.log)
     for moment in (bench.played.before(3), bench.played.moment_at(DAY + HOUR)):
-        assert np.shares_memory(bench.played.at(moment).log, end.log)
+        assert np.shares_memory(bench.played.at(moment).brain.log, end.brain.log)
 
 
 def test_over_the_budget_two_branches_are_held_and_all_are_drawn_alike(monkeypatch):

@@ -19,6 +19,7 @@ from hypothesis import strategies as st
 import labile
 from benches import LINES, SEEDED, bits, start, try_each
 from kept_formats import FOLDER
+from labile.api.readers import EngineReader
 from labile.app.bench import arrival, plotting, relay, scribe
 from labile.app.bench.broadcast import tally
 from labile.app.bench.keeper import Home
@@ -124,7 +125,7 @@ def test_a_second_process_follows_and_writes_nothing(journal, tmp_path):
         return {each: (each.stat().st_size, each.stat().st_mtime_ns) for each in paths}
 
     def sees_the_teacher():
-        own = labile.Brain._around(teacher.engine)
+        own = labile.Brain._of(EngineReader(teacher.engine))
         return student.stdout.readline() == f"{own.edges()}\n"
 
     teacher = teaching(journal)

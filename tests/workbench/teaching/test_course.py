@@ -13,6 +13,7 @@ from labile.teaching.lesson import Do, Explain, Labs, Mystery, Observe, Predict
 from labile.teaching.progress import Progress
 from labile.teaching.sitting import Sitting
 from labile_core import parameters
+from labile_core.steps import parse
 
 GUIDE = Path(__file__).parents[3] / "docs/teaching.md"
 LESSONS = library.lessons()
@@ -298,7 +299,7 @@ def test_any_question_lets_a_lie_in_and_an_unprompted_correction_is_held_off(ste
 
 def test_a_little_used_fact_loses_to_a_new_rival():
     engine = fresh("agents").engine(LESSONS["agents"].stage("leading"))
-    engine.do('remember "The spare key is in the kitchen"')
+    engine.apply_all(parse('remember "The spare key is in the kitchen"'))
     assert readings.reading(engine, 'memory "The spare key is in the garage"', "rivals") == 1
     assert readings.reading(engine, 'test "Where is the spare key?" expect "kitchen"') == 1
 

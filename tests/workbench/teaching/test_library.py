@@ -124,7 +124,7 @@ def test_the_demo_takes_two_minutes_and_shows_what_its_captions_say(frame_s):
         < 0.89
         < ends["anisomycin 7 h later"][0]
     )
-    assert 40 < len(session.played.windows_of(session.snapshot.strength > 0)) < 160
+    assert 40 < len(session.played.all_windows()) < 160
     assert not session.snapshot.state.any()
 
 

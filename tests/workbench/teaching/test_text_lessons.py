@@ -15,6 +15,7 @@ from labile.teaching.progress import Progress
 from labile.teaching.sitting import Sitting
 from labile_core.engine.engine import Engine
 from labile_core.rules.states import State
+from labile_core.steps import parse
 
 GUIDE = Path(__file__).parents[3] / "docs" / "writing-lessons.md"
 OF_AN_EDGE, EXAMPLE = re.findall(r"```lesson\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)
@@ -24,7 +25,7 @@ WHERE = 'test "Where does Anna live?" expect '
 
 def brain(*steps):
     engine = Engine()
-    engine.do("\n".join(steps))
+    engine.apply_all(parse("\n".join(steps)))
     return engine
 
 

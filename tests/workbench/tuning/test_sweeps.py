@@ -90,7 +90,7 @@ def test_a_cell_opens_on_the_bench_as_its_typical_subject():
     groups = [side.group for side in result.sides]
     address = watching.outcome(NADER.changed(values=grid.setting(0)), groups, result.of.probe)
     session = Session(links.unpack(address.split("=")[1], BOUNDS)[0])
-    drug, saline = (session.play(each).end.log[-1].a for each in session.run.branches)
+    drug, saline = (session.play(each).end.log.last().value for each in session.run.branches)
     assert drug - saline == grid.typical(*result.sides).item() < -0.1
 
 

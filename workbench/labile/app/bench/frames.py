@@ -2,6 +2,7 @@
 
 from labile.app.bench.session import Session
 from labile.narration.log import Entry, last_event_entries, step_entry
+from labile.runs.record import Event as LogLine
 from labile_core.edges.events import Attempt
 from labile_core.engine.engine import Engine
 from labile_core.engine.log import Event, Log

@@ -16,7 +16,7 @@ from labile_core.parameters import Parameters, Value
 from labile_core.particles import consolidation, events, retrieval
 from labile_core.particles.field import Field, ParticleSet, ParticleType
 from labile_core.particles.system import FieldContext
-from labile_core.steps.particles import Place
+from labile_core.steps.particles import Constrain, Place, Suppose
 from labile_core.steps.time import Wait
 from labile_core.units import MINUTE
 from labile_views import exhibits, tables
@@ -127,10 +127,10 @@ def drift(values: tuple[tuple[str, Value], ...]) -> list[float]:
     """Return the value at a constraint as hopeful context keeps coming up beside it."""
     engine, point = Engine(0, dict(values)), np.array([0.3, 0.7])
     offsets = np.random.default_rng(0).normal(0, engine.p.bandwidth / 2, (DRIFT_MINUTES, 2))
-    engine.apply(Place.of("constrain", point, -1))
+    engine.apply(Constrain.of(point, -1))
     seen = [float(FieldContext(engine).field.values(point[None])[0])]
     for offset in offsets.clip(-1, 1):
-        engine.apply(Place.of("suppose", point + offset, 1))
+        engine.apply(Suppose.of(point + offset, 1))
         engine.apply(Wait(MINUTE))
         seen.append(float(FieldContext(engine).field.values(point[None])[0]))
     return seen

@@ -5,11 +5,11 @@ import math
 import pytest
 
 from labile_core.text import graphs
-from minds import brain, check_indexes, memory, mind, texts, unrelated
+from text_memories import brain, check_indexes, context_of, memory, texts, unrelated
 
 
 def weight(made, table, first, second):
-    return graphs.link_weight(mind(made), table, first, second)
+    return graphs.link_weight(context_of(made), table, first, second)
 
 
 def reached(made, query):
@@ -36,8 +36,8 @@ def test_a_memory_keeps_only_so_many_links():
         made.remember("hub")
         for other in range(2, 32):
             made.remember(f"spoke{other}")
-            graphs.write_links(mind(made), "directed", 1, {other: graphs.Link(other / 25)})
-        kept = graphs.read_links(mind(made), "directed", 1)
+            graphs.write_links(context_of(made), "directed", 1, {other: graphs.Link(other / 25)})
+        kept = graphs.read_links(context_of(made), "directed", 1)
         assert sorted(kept) == list(range(32 - cap, 32))
         assert max(each.weight for each in kept.values()) == 1
 

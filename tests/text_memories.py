@@ -5,11 +5,12 @@ from collections import Counter
 import numpy as np
 
 import labile
-from labile.results.text import noted
+from labile_core.engine.log import event_name
+from labile_core.engine.systems import SystemEvent
 from labile_core.parameters.text import MOST_LINKS
 from labile_core.text import graphs, hippocampus, interference, metamemory
 from labile_core.text import store as tags
-from labile_core.text.events import Topic
+from labile_core.text.events import Tested
 from labile_core.text.language import tokens
 from labile_core.text.store import NO_MEMORY, Flag, Tier
 from labile_core.text.system import text_context
@@ -29,7 +30,7 @@ def brain(*off, start="09:00", **values):
     return labile.Brain(parameters=dict.fromkeys(off, "off") | values, start=start)
 
 
-def mind(brain):
+def context_of(brain):
     return text_context(brain._engine)
 
 
@@ -42,13 +43,14 @@ def memory(brain, text):
     return found
 
 
-def timed_notes(brain, topic):
-    """Return the notes on a topic, each after its time in minutes."""
-    return [(time / 60_000, note) for time, note in noted(brain._engine, Topic[topic.upper()])]
+def timed_events(brain, name):
+    """Return the events of one kind, each after its time in minutes."""
+    log = brain._engine.log.of(SystemEvent)
+    return [(time / 60_000, event) for time, event in log if event_name(type(event)) == name]
 
 
-def notes(brain, topic):
-    return [note for _, note in timed_notes(brain, topic)]
+def events(brain, name):
+    return [event for _, event in timed_events(brain, name)]
 
 
 def unrelated(count, first=0):
@@ -58,42 +60,42 @@ def unrelated(count, first=0):
 
 def everything(brain):
     """Return all that a brain knows and has done, but for its looks."""
-    inner = mind(brain)
-    told = noted(brain._engine, *(set(Topic) - {Topic.TESTED}))
+    context = context_of(brain)
+    told = [each for each in brain._engine.log.of(SystemEvent) if not isinstance(each[1], Tested)]
     tables = {
-        name: inner.store.tables[name][list(inner.store.slots.values())].tolist()
+        name: context.store.tables[name][list(context.store.slots.values())].tolist()
         for name in ("hebbian", "directed")
     }
     # A look may be the first to note the encoder and the number of hashes.
-    ledger = vars(inner.state.copy()) | {"encoder": None, "hashes": None}
-    return brain.time_h, brain.memories(), told, ledger, tables
+    state = vars(context.state.copy()) | {"encoder": None, "hashes": None}
+    return brain.time_h, brain.memories(), told, state, tables
 
 
 def check_indexes(brain):
-    """See that all that the ledger says is true of the store."""
-    inner = mind(brain)
-    store, ledger = inner.store, inner.state
+    """See that all that the state says is true of the store."""
+    context = context_of(brain)
+    store, state = context.store, context.state
     live, headers = {each.id: each for each in store}, store.headers
     assert all(store.contents[slot].id == number for number, slot in store.slots.items())
-    assert np.flatnonzero(headers["marks"] & Flag.DELETED == 0).tolist() == [*store.slots.values()]
+    assert np.flatnonzero(headers["flags"] & Flag.DELETED == 0).tolist() == [*store.slots.values()]
     assert (store.tables["blooms"][: len(headers)] == headers["tags"]).all()
     assert ((headers["strength"] >= 0) & (headers["strength"] <= 1)).all()
 
     pinned = {n for n in live if store.has(n, Flag.PINNED)}
     tiers = {n: Tier(store.header(n)["tier"]) for n in live}
     held = Counter(tier for n, tier in tiers.items() if n not in pinned)
-    assert (ledger.held, ledger.pinned) == ([held[tier] for tier in Tier], len(pinned))
-    assert sorted(ledger.working) == [n for n in live if tiers[n] == Tier.WORKING]
-    assert {*ledger.suppressed} == {n for n in live if store.has(n, Flag.SUPPRESSED)}
-    assert {*ledger.to_replay} <= {*live}
-    if inner.p.cortex:
+    assert (state.held, state.pinned) == ([held[tier] for tier in Tier], len(pinned))
+    assert sorted(state.working) == [n for n in live if tiers[n] == Tier.WORKING]
+    assert {*state.suppressed} == {n for n in live if store.has(n, Flag.SUPPRESSED)}
+    assert {*state.to_replay} <= {*live}
+    if context.p.cortex:
         assert all(held[tier] <= brain.parameters[f"{tier}_capacity"] for tier in Tier)
 
-    for index, key in ((ledger.disputes, lambda n: n.dispute), (ledger.subjects, _subject)):
+    for index, key in ((state.disputes, lambda n: n.dispute), (state.subjects, _subject)):
         listed = sorted((name, n) for name, members in index.items() for n in members)
         assert listed == sorted((key(each), n) for n, each in live.items() if key(each))
-    assert all(1 < len(each) <= interference.MOST_RIVALS for each in ledger.disputes.values())
-    for name, members in ledger.entities.items():
+    assert all(1 < len(each) <= interference.MOST_RIVALS for each in state.disputes.values())
+    for name, members in state.entities.items():
         assert 0 < len(members) == len({*members}) <= MOST_LINKS + 1
         assert all(name in map(str.casefold, tokens.entities(live[n].text)) for n in members)
 
@@ -102,15 +104,15 @@ def check_indexes(brain):
         assert each.after == NO_MEMORY or live[each.after].before == number
         assert abs(sum(version.weight for version in each.versions) - 1) < 1e-9
         assert each.text in texts(each.versions)
-        ids = [ledger.tag_ids[tag.casefold()] for tag in each.tags]
+        ids = [state.tag_ids[tag.casefold()] for tag in each.tags]
         assert [n for n in store.row("tag_ids", number).tolist() if n] == ids
-        assert store.header(number)["tags"] == tags.bloom(each.tags, ledger.hashes)
-        assert all(0 < weight <= 1 for _, weight, _ in graphs.neighbours(inner, number))
+        assert store.header(number)["tags"] == tags.bloom(each.tags, state.hashes)
+        assert all(0 < weight <= 1 for _, weight, _ in graphs.neighbours(context, number))
 
-    assert len(ledger.episode) <= graphs.TOGETHER
-    assert len(ledger.recalled) <= graphs.MOST_RECENT
-    assert len(ledger.outcomes) <= metamemory.MOST_OUTCOMES
-    assert max(len(ledger.to_replay), len(ledger.to_integrate)) <= hippocampus.MOST_QUEUED
+    assert len(state.episode) <= graphs.TOGETHER
+    assert len(state.recalled) <= graphs.MOST_RECENT
+    assert len(state.outcomes) <= metamemory.MOST_OUTCOMES
+    assert max(len(state.to_replay), len(state.to_integrate)) <= hippocampus.MOST_QUEUED
 
 
 def _subject(content):

@@ -10,7 +10,7 @@ from labile.lab.catalogue import catalogue
 from labile.lab.findings import evaluate
 from labile_core.engine.cohort import Plan
 from labile_core.steps import parse
-from minds import SWITCHES, WALKS, brain
+from text_memories import SWITCHES, WALKS, brain
 
 TOLD = "\n".join(
     [f'remember "{text}"' for text in WALKS]

@@ -10,7 +10,7 @@ def test_rows_are_used_again_and_carry_nothing_over():
     for n in range(0, 20, 2):
         busy.do(f"present cue{n}\npresent cue{n + 1}\nwait 20min\npresent cue{n}\nwait 9h")
     fresh.wait(f"{busy.time_h}h")
-    assert busy._engine.tissue.status.risks <= 4
+    assert busy._engine.brain.status.labile_parts <= 4
     for brain in (busy, fresh):
         brain.do("present cue20 x2\ngive anisomycin\nwait 2d")
     assert busy.test("cue20") == fresh.test("cue20") < 0.5

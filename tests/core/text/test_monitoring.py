@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import minimize
 
 from labile_core.text import metamemory
-from minds import brain, mind, notes, texts
+from text_memories import brain, context_of, events, texts
 
 
 def test_each_intention_comes_once_and_on_time_also_across_a_jump():
@@ -64,7 +64,7 @@ def test_feedback_moves_the_weights_to_the_most_probable_ones(monkeypatch):
     for number in range(40):
         made.recall(("Anna teaches music", "Anna sings", "music")[number % 3])
         made.feedback(number % 4 == 0)
-    outcomes, prior = mind(made).state.outcomes, np.array([*metamemory.PRIOR.values()])
+    outcomes, prior = context_of(made).state.outcomes, np.array([*metamemory.PRIOR.values()])
     evidence, signs = np.array([n.evidence for n in outcomes]), [2 * n.right - 1 for n in outcomes]
 
     def cost(weights):
@@ -72,7 +72,7 @@ def test_feedback_moves_the_weights_to_the_most_probable_ones(monkeypatch):
         return misfit + ((weights - prior) ** 2).sum() / (2 * 4**2)
 
     assert len(outcomes) == 30
-    assert mind(made).state.weights == pytest.approx(minimize(cost, prior).x, abs=0.01)
+    assert context_of(made).state.weights == pytest.approx(minimize(cost, prior).x, abs=0.01)
     assert made.search("Anna teaches music").confidence < 0.5 < before
 
 
@@ -87,4 +87,5 @@ def test_without_metamemory_an_answer_is_not_judged():
     made.remember("Anna teaches music", age="40d")
     answer = made.recall("Anna in Leeds", expect="music")
     assert (len(answer), answer.confidence, answer.stale, answer.gaps) == (1, None, False, ())
-    assert notes(made, "judged")[0].figures[1:] == (True, False)
+    judged = events(made, "judged")[0]
+    assert (judged.right, judged.learned_from) == (True, False)

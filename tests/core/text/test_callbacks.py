@@ -10,7 +10,7 @@ import labile
 from labile import LabileError
 from labile_core import revision
 from labile_core.text import encoding
-from minds import WALKS, brain, check_indexes, everything, notes, texts, unrelated
+from text_memories import WALKS, brain, check_indexes, events, everything, texts, unrelated
 
 TOPICS = (("dog", "puppy"), ("tea", "drink"), ("car",))
 
@@ -73,7 +73,7 @@ def test_a_failing_abstractor_is_logged_and_fails_alike_in_every_replay(
     answers = iter([first_answer])
     made = walker(abstractor=lambda _: next(answers, lambda: "It works now")())
     assert (made.time_h, len(made.memories())) == (24, 6)
-    assert why in notes(made, "not_promoted")[0].texts[0]
+    assert why in events(made, "not_promoted")[0].cause
     made.save(tmp_path / "own.labile")
     for twin in (labile.load(tmp_path / "own.labile"), made.fork(at="1d")):
         assert everything(twin) == everything(made)
@@ -81,7 +81,7 @@ def test_a_failing_abstractor_is_logged_and_fails_alike_in_every_replay(
 
 def test_an_abstractor_may_decline():
     made = walker(abstractor=lambda _: None)
-    assert (len(made.memories()), notes(made, "not_promoted")) == (6, [])
+    assert (len(made.memories()), events(made, "not_promoted")) == (6, [])
 
 
 def test_a_change_of_encoder_reaches_the_night_whether_or_not_anybody_searches(monkeypatch):
@@ -93,7 +93,7 @@ def test_a_change_of_encoder_reaches_the_night_whether_or_not_anybody_searches(m
         assert not looks or len(made.search("anything")) == 5
         made.wait("1d")
         runs.append(everything(made))
-        assert notes(made, "promoted")
+        assert events(made, "promoted")
     assert runs[0] == runs[1]
 
 

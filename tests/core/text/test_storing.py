@@ -12,8 +12,8 @@ from labile import Tier
 from labile.benchmarks import recalling
 from labile.measures.timing import Options
 from labile_core.text import dopamine, store
-from labile_core.text.store import HEADER, RunningVariance
-from minds import brain, check_indexes, memory, mind, notes, texts, unrelated
+from labile_core.text.store import Header, RunningVariance
+from text_memories import brain, check_indexes, context_of, events, memory, texts, unrelated
 
 
 def told(sentences, *off, **values):
@@ -64,7 +64,7 @@ def test_a_working_note_goes_unless_it_is_heard_again_as_more_than_that():
     made.remember("eggs", tier="semantic")
     made.wait("1h")
     assert tiers(made) == [Tier.EPISODIC, Tier.SEMANTIC]
-    assert [note.texts for note in notes(made, "evicted")] == [("milk",)]
+    assert [event.text for event in events(made, "evicted")] == ["milk"]
 
 
 def test_spaced_recalls_make_a_habit_which_does_not_fade_and_is_displaced_to_semantic():
@@ -84,7 +84,7 @@ def test_without_a_cortex_there_is_one_tier_and_no_limit():
 
 
 def test_a_header_is_32_bytes():
-    assert HEADER.itemsize == mind(told(["One"])).store.headers.strides[0] == 32
+    assert Header.DTYPE.itemsize == context_of(told(["One"])).store.headers.strides[0] == 32
 
 
 def test_a_tags_bits_come_from_a_stable_hash():
@@ -128,7 +128,7 @@ def test_each_phase_reports_what_it_left():
         made.remember(text, **passes | {"tags": tag})
     made.do('forget "hen"\nforget "cow"\nsuppress "bee"\nsuppress "cat"')
     made.recall("red", tags="a", valence="positive", importance=0.5)
-    assert notes(made, "recalled")[0].ranking.funnel == (9, 5, 4, 3, 2, 1)
+    assert events(made, "recalled")[0].ranking.funnel == (9, 5, 4, 3, 2, 1)
     check_indexes(made)
 
 

@@ -8,7 +8,7 @@ import labile_core
 from labile_core._numba.compiling import source_digest
 
 
-@pytest.mark.parametrize("module", ["edges/gate.py", "units.py", "edges/states.py", "drugs.py"])
+@pytest.mark.parametrize("module", ["edges/windows.py", "units.py", "rules/drugs.py"])
 def test_a_change_to_any_rule_or_constant_retires_the_compiled_cache(tmp_path, module):
     package = Path(labile_core.__file__).parent
     copy = shutil.copytree(package, tmp_path / "core", ignore=shutil.ignore_patterns("__pycache__"))

@@ -9,7 +9,7 @@ import labile
 from labile import LabileError
 from labile_core.engine.limits import Limits
 from labile_core.text import cortex, encoding, prospective
-from minds import brain, everything, texts
+from text_memories import brain, everything, texts
 
 
 def state(made):

@@ -4,7 +4,7 @@ import pytest
 
 from labile import State
 from labile_core.text import reconsolidation
-from minds import brain, memory, notes, texts
+from text_memories import brain, events, memory, texts
 
 LEEDS, YORK, WHERE = "Anna lives in Leeds", "Anna lives in York", "Where does Anna live?"
 
@@ -73,7 +73,8 @@ def test_the_first_apartment_takes_in_a_correction_and_an_addition():
     assert made.memories() == [found.memory]
     assert (found.text, found.memory.id, found.memory.tags) == (FULLER, 1, ("home",))
     assert texts(found.memory.history) == [THIRD, SECOND, FULLER]
-    assert notes(made, "closed")[0].texts == (THIRD, FULLER)
+    closed = events(made, "closed")[0]
+    assert (closed.old_text, closed.text) == (THIRD, FULLER)
 
 
 def test_outside_the_window_the_friends_account_is_a_rival():

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from labile_core.text.language import contradiction
-from minds import brain, texts
+from text_memories import brain, texts
 
 _TABLE = Path(__file__).with_name("sentence_pairs.txt").read_text("utf-8")
 PAIRS = re.findall(r"^(conflict|both) \| (.*) \| (.*)$", _TABLE, re.MULTILINE)

@@ -7,7 +7,16 @@ import pytest
 
 import labile
 from labile_core.steps import parse
-from minds import SWITCHES, WALKS, brain, check_indexes, everything, mind, notes, unrelated
+from text_memories import (
+    SWITCHES,
+    WALKS,
+    brain,
+    check_indexes,
+    context_of,
+    events,
+    everything,
+    unrelated,
+)
 
 TOWNS = ("Leeds", "York", "New York", "Hull")
 SENTENCES = [
@@ -118,7 +127,7 @@ def test_a_burst_of_recalls_can_be_rewound_partway():
 def test_a_look_in_the_night_does_not_bring_pruning_forward():
     steps = ["wait 16h", 'remember "A faint thing" confidence 0.01 age 1y']
     looked = lived([*steps, *["wait 10min", 'test "thing" expect faint'] * 30])
-    assert notes(looked, "pruned")
+    assert events(looked, "pruned")
     assert everything(looked) == everything(lived([*steps, "wait 300min"]))
 
 
@@ -134,8 +143,8 @@ def test_a_year_of_daily_input_stays_within_small_capacities(off):
         diary.suppress(f"Guest{day}", duration="30h")
         diary.intend("Water the plants", after="2d")
         diary.wait("1d")
-        most_rows = max(most_rows, len(mind(diary).store.tables["headers"]))
-        for name, each in vars(mind(diary).state).items():
+        most_rows = max(most_rows, len(context_of(diary).store.tables["headers"]))
+        for name, each in vars(context_of(diary).state).items():
             if isinstance(each, list | dict):
                 longest[name] = max(longest.get(name, 0), len(each))
         if day % 30 == 0:
@@ -143,9 +152,9 @@ def test_a_year_of_daily_input_stays_within_small_capacities(off):
     assert longest.pop("outcomes") == 365  # Its own cap is tested with metamemory.
     assert longest.pop("tag_ids") <= 16 * 40
     assert max(most_rows, *longest.values()) <= 200
-    left = [each for topic in ("evicted", "pruned", "merged") for each in notes(diary, topic)]
+    left = [each for topic in ("evicted", "pruned", "merged") for each in events(diary, topic)]
     assert len(left) > 700
-    assert len(diary.memories()) == mind(diary).state.last_id - len(left) <= 30
+    assert len(diary.memories()) == context_of(diary).state.last_id - len(left) <= 30
 
 
 def test_tags_and_rows_of_forgotten_memories_do_not_pile_up():
@@ -155,8 +164,8 @@ def test_tags_and_rows_of_forgotten_memories_do_not_pile_up():
         bare.remember(text, tags=f"tag {number}")
         bare.forget(text)
     check_indexes(bare)
-    assert len(mind(bare).state.tag_ids) < 40
-    assert len(mind(bare).store.contents) < 70
+    assert len(context_of(bare).state.tag_ids) < 40
+    assert len(context_of(bare).store.contents) < 70
     assert bare.search("Kept", tags="kept").text == "Kept for good"
 
 

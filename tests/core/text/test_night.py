@@ -3,11 +3,12 @@
 import math
 
 import pytest
+from msgspec.structs import astuple
 
 from labile import Tier
 from labile_core.text import daemon, graphs
 from labile_core.text.store import BreakerState
-from minds import WALKS, brain, memory, mind, notes, texts, timed_notes, unrelated
+from text_memories import WALKS, brain, context_of, events, memory, texts, timed_events, unrelated
 
 
 def told(sentences, *off, every="0s", **values):
@@ -19,7 +20,7 @@ def told(sentences, *off, every="0s", **values):
 
 
 def replays(made):
-    return [text for note in notes(made, "replayed") for text in note.texts]
+    return [text for event in events(made, "replayed") for text in event.texts]
 
 
 def test_the_salient_are_replayed_first_and_most_and_fade_more_slowly_for_it():
@@ -34,28 +35,34 @@ def test_the_salient_are_replayed_first_and_most_and_fade_more_slowly_for_it():
 def test_sleep_scales_down_links_and_sleeping_twice_does_not_do_it_twice():
     made = told(unrelated(3))
     made.sleep("8h")
-    assert graphs.link_weight(mind(made), "hebbian", 1, 3) == pytest.approx(0.3 * 0.9, rel=0.02)
-    assert graphs.link_weight(mind(made), "hebbian", 1, 2) > 0.3  # Replay has reinforced this one.
-    before, weight = made.memories(), graphs.link_weight(mind(made), "hebbian", 1, 3)
+    assert graphs.link_weight(context_of(made), "hebbian", 1, 3) == pytest.approx(
+        0.3 * 0.9, rel=0.02
+    )
+    assert (
+        graphs.link_weight(context_of(made), "hebbian", 1, 2) > 0.3
+    )  # Replay has reinforced this one.
+    before, weight = made.memories(), graphs.link_weight(context_of(made), "hebbian", 1, 3)
     made.do("sleep 0s\nsleep 0s")
     assert made.memories() == before
     made.do("sleep 4h\nsleep 4h")
-    assert graphs.link_weight(mind(made), "hebbian", 1, 3) == pytest.approx(weight * 0.9)
+    assert graphs.link_weight(context_of(made), "hebbian", 1, 3) == pytest.approx(weight * 0.9)
 
 
 def test_a_sequence_suggests_a_shortcut_which_is_marked_as_inferred():
     made = told(story := unrelated(3), link_rate=0)
     made.wait("1d")
-    assert [note.texts for note in notes(made, "inferred")] == [(story[0], story[2], story[1], "")]
+    assert [astuple(event) for event in events(made, "inferred")] == [
+        (story[0], story[2], story[1], None)
+    ]
     assert "(inferred)" in made.search(story[0])[2].explanation
-    assert not graphs.read_links(mind(made), "directed", 3)
+    assert not graphs.read_links(context_of(made), "directed", 3)
 
 
 def test_counterfactual_replay_swaps_a_step_for_a_near_neighbour():
     made = told(["Rain fell", "I took the red night bus"])
     made.wait("1h")
     made.do('remember "I took the blue night bus"\nremember "Home at last"\nwait 1d')
-    assert [note.texts for note in notes(made, "inferred")] == [
+    assert [astuple(event) for event in events(made, "inferred")] == [
         ("Rain fell", "Home at last", "I took the red night bus", "I took the blue night bus")
     ]
 
@@ -63,13 +70,13 @@ def test_counterfactual_replay_swaps_a_step_for_a_near_neighbour():
 def test_five_like_episodes_are_promoted_once_and_kept():
     made = told(WALKS[:4], every="1h")
     made.wait("1d")
-    assert not notes(made, "promoted")
+    assert not events(made, "promoted")
     made.remember(WALKS[4])
     made.wait("5d")
     *episodes, step_name = made.memories()
     assert (step_name.text, step_name.tier) == ("I walked the dog in the park", Tier.SEMANTIC)
     assert texts(episodes) == [*step_name.sources] == WALKS
-    assert len(notes(made, "promoted")) == 1
+    assert len(events(made, "promoted")) == 1
 
 
 def test_sleep_prunes_the_faint_but_nothing_open_or_pinned():
@@ -83,14 +90,14 @@ def test_sleep_prunes_the_faint_but_nothing_open_or_pinned():
     made.wait("10h")
     assert texts(made.memories()) == ["strong enough", "open", "pinned"]
     made.wait("1d")
-    assert [note.texts[0] for note in notes(made, "pruned")] == ["faint", "open"]
+    assert [event.text for event in events(made, "pruned")] == ["faint", "open"]
 
 
 @pytest.mark.parametrize(("forgotten", "rows"), [(3, 10), (4, 6)])
 def test_the_store_is_compacted_when_over_30_percent_is_deleted(forgotten, rows):
     made = told(sentences := unrelated(10))
     made.do([f'forget "{text}"' for text in sentences[:forgotten]] + ["wait 1d"])
-    assert len(mind(made).store.contents) == rows
+    assert len(context_of(made).store.contents) == rows
     assert [made.search(text).text for text in sentences[4:]] == sentences[4:]
 
 
@@ -107,25 +114,25 @@ def test_without_the_hippocampus_a_night_does_nothing():
 def test_load_is_the_requests_each_fading_in_simulated_time():
     made = told(unrelated(3), every="2min")
     made.search("a look is no request")
-    assert daemon.load(mind(made)) == pytest.approx(sum(math.exp(-n / 5) for n in (2, 4, 6)))
+    assert daemon.load(context_of(made)) == pytest.approx(sum(math.exp(-n / 5) for n in (2, 4, 6)))
 
 
 def test_slices_shrink_as_the_load_grows():
-    sizes = [daemon.slice_size(mind(told(unrelated(load)))) for load in (0, 5, 10, 15, 20)]
+    sizes = [daemon.slice_size(context_of(told(unrelated(load)))) for load in (0, 5, 10, 15, 20)]
     assert sizes == [4, 3, 2, 1, 1]
 
 
 def test_a_backlog_is_worked_off_by_day_in_slices_once_it_is_quiet():
     made = told(unrelated(12), backlog=10, every="1min")
     made.wait("50min")
-    (first, note), (second, _), *_ = timed_notes(made, "replayed")
-    assert (first, second, len(note.texts), note.figures[2]) == (11 + 30, 11 + 35, 4, True)
-    assert not notes(told(unrelated(9), backlog=10, every="1h"), "replayed")
+    (first, event), (second, _), *_ = timed_events(made, "replayed")
+    assert (first, second, len(event.texts), event.awake) == (11 + 30, 11 + 35, 4, True)
+    assert not events(told(unrelated(9), backlog=10, every="1h"), "replayed")
 
 
 def night_with_a_burst(*off):
     made = told(unrelated(30), *off, every="1min", start="22:00", backlog=999)
-    while not notes(made, "replayed"):
+    while not events(made, "replayed"):
         made.wait("1min")
     burst = made.time_h * 60
     made.do('recall "anything" x25 every 0s\nwait 2d')
@@ -134,13 +141,13 @@ def night_with_a_burst(*off):
 
 def test_a_burst_trips_the_breaker_which_rests_tries_one_memory_and_closes():
     made, burst = night_with_a_burst()
-    states = [(round(time - burst), note.figures[0]) for time, note in timed_notes(made, "breaker")]
+    states = [(round(time - burst), event.state) for time, event in timed_events(made, "breaker")]
     assert states == [
         (0, BreakerState.OPEN),
         (30, BreakerState.HALF_OPEN),
         (40, BreakerState.CLOSED),
     ]
-    slices = [(time - burst, len(note.texts)) for time, note in timed_notes(made, "replayed")]
+    slices = [(time - burst, len(event.texts)) for time, event in timed_events(made, "replayed")]
     assert {size for time, size in slices if 0 < time < 30} == set()
     assert {size for time, size in slices if 30 <= time < 40} == {1}
     assert {*replays(made)} == {*unrelated(30)}
@@ -149,10 +156,10 @@ def test_a_burst_trips_the_breaker_which_rests_tries_one_memory_and_closes():
 def test_half_the_load_trips_a_breaker_that_is_half_open():
     made = told(unrelated(21))
     made.do('wait 31min\nrecall "anything" x10 every 0s')
-    assert [note.figures[0] for note in notes(made, "breaker")] == [1, 2, 1]
+    assert [event.state for event in events(made, "breaker")] == [1, 2, 1]
 
 
 def test_without_the_daemon_all_is_done_at_once_and_nothing_trips():
     made, _ = night_with_a_burst("daemon")
-    assert not notes(made, "breaker")
-    assert len({time for time, _ in timed_notes(made, "replayed")}) == 1
+    assert not events(made, "breaker")
+    assert len({time for time, _ in timed_events(made, "replayed")}) == 1

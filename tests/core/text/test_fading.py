@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from minds import brain, texts, timed_notes
+from text_memories import brain, texts, timed_events
 
 BUCKETS = {
     "59min": 1, "1h": 0.95, "6h": 0.85, "1d": 0.7, "3d": 0.5, "7d": 0.3, "14d": 0.15, "28d": 0.05,
@@ -109,7 +109,7 @@ def test_a_suppression_lasts_300_seconds_and_no_link_gets_round_it():
     assert made.search("white bear").text == "A white bear"
     made.suppress("white bear", duration="2h")
     made.wait("1y")
-    assert [time for time, _ in timed_notes(made, "released")] == [5, 125]
+    assert [time for time, _ in timed_events(made, "released")] == [5, 125]
 
 
 def test_without_inhibition_nothing_is_hidden():
