@@ -4,7 +4,7 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from labile import LabileError
-from labile.app.bench.session import Session
+from labile.app.live.session import Session
 from labile.runs.run import Run
 from labile.scenarios import scenarios
 from labile_core.steps import parse

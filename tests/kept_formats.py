@@ -10,8 +10,8 @@ import networkx as nx
 
 import labile
 from benches import step
-from labile.app.bench.session import Session
-from labile.app.bench.supposing import Supposition
+from labile.app.live.session import Session
+from labile.app.live.whatif import WhatIfBranch
 from labile.results import enums
 from labile.runs.run import Run, Setup
 from labile.scenarios import scenarios
@@ -119,16 +119,16 @@ def write(folder):
         journal = Journal(Path(scratch))
         session = Session(Run(setup), journal)
         session.do(EVERY_VERB)
-        Supposition(session).drop(4, True)
+        WhatIfBranch(session).drop(4, True)
         session.go_to(session.played.moment_at(26 * 3_600_000))
-        broadcast = journal.begin_broadcast(session.keeper.home.entry.key)
+        broadcast = journal.begin_broadcast(session.run_history.home.entry.key)
         journal.close()
         shutil.copy(journal.path, folder)
     (folder / "run.labile").write_bytes(file.dumped(session.run))
     (own := with_own_functions()).save(folder / OWN_FILE)
     network = Run(scenarios()["2,000-edge network"].setup)
     expected = {
-        "key": session.keeper.home.entry.key,
+        "key": session.run_history.home.entry.key,
         "broadcast": broadcast,
         "own_functions": looks(own)["memories"],
         "link": links.pack(session.run),

@@ -13,8 +13,8 @@ from itertools import count
 from pathlib import Path
 
 from benches import start, step
-from labile.app.bench.keeper import Home
-from labile.app.bench.session import BOUNDS, Session
+from labile.app.live.history import RunAddress
+from labile.app.live.session import BOUNDS, Session
 from labile.storage.journal import Journal
 
 
@@ -26,7 +26,7 @@ def numbers(run):
 def write_for_ever(folder, key, pipe):
     journal = Journal(folder)
     entry, _ = journal.read(key, BOUNDS)
-    session = Session(entry.run, journal, Home(entry=entry))
+    session = Session(entry.run, journal, RunAddress(entry=entry))
     for number in count(len(numbers(entry.run))):
         if number % 100 == 99:
             session.go_to(session.played.before(1))
@@ -36,7 +36,7 @@ def write_for_ever(folder, key, pipe):
 
 def main(folder, kills):
     journal, chance = Journal(folder), random.Random(0)
-    key = start('test tone as "0"', journal=journal).keeper.home.entry.key
+    key = start('test tone as "0"', journal=journal).run_history.home.entry.key
     journal.close()
     for _ in range(kills):
         reading, writing = os.pipe()

@@ -10,8 +10,8 @@ from contextlib import closing
 from pathlib import Path
 
 import labile
-from labile import command
-from labile.app import site
+from labile.app.server import site
+from labile.cli import main
 from labile.storage.journal import Journal
 from labile_core.parameters import DECLARED
 from labile_core.steps import VERBS
@@ -46,7 +46,7 @@ def interface():
     for name, each in _public():
         if inspect.isfunction(each) and (name == "Brain.__init__" or "__init__" not in name):
             found[f"labile.{name}"] = list(_arguments(each))
-    actions = command._parser()._actions
+    actions = main._parser()._actions
     (commands,) = (each for each in actions if isinstance(each, argparse._SubParsersAction))
     for name, parser in commands.choices.items():
         found[f"labile {name}"] = [flag for each in parser._actions for flag in each.option_strings]

@@ -1,9 +1,9 @@
 """Students who go through lessons by the worksheet's own controls, without a browser."""
 
 import labile
-from labile.app.course import worksheet
-from labile.app.course.school import School
-from labile.app.course.student import Student
+from labile.app.pages.lessons import worksheet
+from labile.app.pages.lessons.catalog import LessonCatalog
+from labile.app.pages.lessons.student import Student
 from labile.teaching import library
 from labile.teaching.lesson import Do, Explain, Labs, Mystery, Observe
 from labile.teaching.progress import Progress
@@ -12,17 +12,17 @@ LESSONS = library.lessons()
 HOSTILE = '=SUM(A1) <img src=x onerror=alert(1)> "</script>'
 
 
-def school(secret=b"secret"):
-    return School(LESSONS, secret, reveals=False)
+def lesson_catalog(secret=b"secret"):
+    return LessonCatalog(LESSONS, secret, reveals=False)
 
 
 def sit(lesson_id, progress=None, secret=b"secret"):
-    return Student(school(secret).sitting(lesson_id, progress or Progress(code="c7")))
+    return Student(lesson_catalog(secret).attempt(lesson_id, progress or Progress(code="c7")))
 
 
 def sheet(student):
     return worksheet.stage_sheet(
-        student.sitting, student.place, playing=False, error="", reveals=False
+        student.attempt, student.place, playing=False, error="", reveals=False
     )
 
 
@@ -67,7 +67,7 @@ def take_stage(student):
         low, high = stage.range
         for _ in range(stage.experiments - 2):
             student.press("experiment", {f"dial:{stage.dial}": f"{(low + high) / 2:.2f}"})
-            setting, response = student.sitting.work(stage).trials[-1]
+            setting, response = student.attempt.work(stage).trials[-1]
             low, high = (low, setting) if response < 0.6 else (setting, high)
         fields = {"answer": f"{(low + high) / 2:.3f}"}
     elif isinstance(stage, Explain):
@@ -78,7 +78,7 @@ def take_stage(student):
             refuses_to_go_on(student, {"choice": str(int(right == 0))})
         fields = {"choice": str(right)}
     else:
-        figure = student.sitting.figure(stage)
+        figure = student.attempt.figure(stage)
         refuses_to_go_on(student, {"answer": str((figure + 0.5) % 1)})
         fields = {"answer": f"{figure:.2f}".replace(".", ",")}
     for _ in range(2):
@@ -90,7 +90,7 @@ def take_stage(student):
 def finish(student):
     while student.stage:
         take_stage(student)
-    return student.sitting.progress
+    return student.attempt.progress
 
 
 def at_stage(lesson_id, stage_id, progress=None):

@@ -9,11 +9,10 @@ from pathlib import Path
 import pytest
 
 import labile
-from labile import command
-from labile.commands import options
-from labile.lab import catalogue
-from labile.lab.verdicts import judge
-from labile.teaching import library, rehearsal
+from labile.cli import main, options
+from labile.experiments import catalogue
+from labile.experiments.verdicts import judge
+from labile.teaching import library, validate
 from labile.tuning.fitting.model import ranges
 from labile.tuning.sweeps import Grid
 from labile_core.parameters import DECLARED
@@ -21,7 +20,7 @@ from labile_core.parameters.types import CHOSEN, Choice
 from labile_core.steps import VERBS, parse
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(language):
@@ -53,7 +52,7 @@ def command_lines():
 @pytest.mark.parametrize("line", command_lines())
 def test_command_lines_parse_and_name_what_exists(line):
     words = shlex.split(line.removeprefix("uv run "), comments=True)
-    arguments = command.parsed(words[1:])
+    arguments = main.parsed(words[1:])
     if "protocol" in arguments and not Path(arguments.protocol).suffix:
         protocol = catalogue.load(arguments.protocol).changed(values=options.values(arguments))
         if "vary" in arguments:
@@ -65,7 +64,7 @@ def test_command_lines_parse_and_name_what_exists(line):
 def test_commands_and_options_in_the_text_exist(capsys):
     def usage(*words):
         with suppress(SystemExit):
-            command.parsed([*words, "--help"])
+            main.parsed([*words, "--help"])
         return capsys.readouterr().out
 
     def flags(text):
@@ -98,11 +97,13 @@ def test_protocol_examples_bear_out_their_claims(text):
 @pytest.mark.parametrize("text", blocks("lesson"))
 def test_lesson_examples_can_be_completed(text):
     lesson = library.read(text)
-    assert len(list(rehearsal.rehearse(lesson))) == len(lesson.stages)
+    assert len(list(validate.rehearse(lesson))) == len(lesson.stages)
 
 
 def test_the_table_of_verbs_shows_every_verb_in_a_form_that_parses():
-    table = (ROOT / "docs/steps.md").read_text("utf-8").split("## Verbs")[1].split("## ")[0]
+    table = (
+        (ROOT / "docs/reference/steps.md").read_text("utf-8").split("## Verbs")[1].split("## ")[0]
+    )
     cells = [line.split("|")[1] for line in table.splitlines() if line.startswith("| `")]
     examples = re.findall(r"`(.*?)`", " ".join(cells))
     assert len(parse("\n".join(examples))) == len(examples)
@@ -149,7 +150,7 @@ def parameter_tables():
 
 
 def test_the_parameter_tables_are_current():
-    page = ROOT / "docs/parameters.md"
+    page = ROOT / "docs/reference/parameters.md"
     current = page.read_text("utf-8").split("\n## ")[0] + parameter_tables()
     if os.environ.get("REWRITE_DOCS"):
         page.write_text(current, "utf-8")

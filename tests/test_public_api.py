@@ -1,4 +1,4 @@
-"""The public API is kept for ever, so docs/python.md lists all of it, exactly as it is."""
+"""The public API is kept for ever, so docs/reference/python.md lists all of it, exactly as it is."""
 
 import dataclasses
 import enum
@@ -13,7 +13,7 @@ import pytest
 import labile
 from labile.results import enums
 
-PAGE = (Path(__file__).parents[1] / "docs/python.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[1] / "docs/reference/python.md").read_text("utf-8")
 PROSE = re.sub(r"(?ms)^```.*?^```", "", PAGE)
 ROWS = {
     name: (not unnamed, cell)

@@ -48,7 +48,8 @@ def unknown(kind: str, name: object, known: Collection[str]) -> LabileError:
     """Build the error for a name that is not among `known`, with the nearest one that is."""
     message = f"Unknown {kind} {quote(name)}."
     spellings = {each.casefold(): each for each in known} if len(known) <= _MOST_COMPARED else {}
-    if nearest := difflib.get_close_matches(str(name)[:100].casefold(), spellings, n=1):
+    nearest = difflib.get_close_matches(str(name)[:100].casefold(), spellings, n=1)
+    if nearest:
         return LabileError(f"{message} Did you mean {spellings[nearest[0]]!r}?")
     if not known:
         return LabileError(f"{message} There are none yet.")

@@ -15,10 +15,10 @@ import pytest
 from playwright.sync_api import expect
 
 import labile
-from labile.benchmarks.visitor import Visitor
+from labile.benchmarks.client import Client
 from tab import Tab, eventually
 
-MANUAL = (Path(__file__).parents[2] / "docs/classroom.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/teach/classroom.md").read_text("utf-8")
 COMMAND, SITE = re.search(r"(?s)labile serve ([^\n]*)\n```\s*```nginx\n(.*?)```", MANUAL).groups()
 TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
@@ -144,12 +144,12 @@ def test_a_blocked_websocket_is_explained(proxy, context, site, host, advice):
 
 def test_the_command_itself_lets_closed_tabs_go(proxy):
     async def story():
-        await (tab := Visitor()).join(proxy.direct, cached=True)
+        await (tab := Client()).join(proxy.direct, cached=True)
         first = tab.one(label="Play")["id"]
         for _ in range(15):  # A session that is gone is built anew, with other models.
             tab.close()
             await asyncio.sleep(1.5)
-            token, tab = tab.token, Visitor()
+            token, tab = tab.token, Client()
             await tab.connect(proxy.direct, token, cached=True)
             if first not in tab.models:
                 return tab.close()

@@ -2,11 +2,11 @@
 
 import pytest
 
-from labile.app.course.shelving import shelf_name
-from labile.teaching import rehearsal
+from labile.app.pages.lessons.saved_work import shelf_name
+from labile.teaching import validate
 from labile.teaching.progress import Progress
 from overlaps import LAPTOP, PHONE, assert_controls_clear
-from students import LESSONS, school
+from students import LESSONS, lesson_catalog
 
 # As if another tab had come so far, which is much quicker than pressing the way there.
 SHELVE = """([name, text]) => {
@@ -19,10 +19,10 @@ SHELVE = """([name, text]) => {
 def progress_at_each_stage(lesson_id):
     """Yield the progress of a student who has reached each stage and asked for a hint."""
     lesson, progress = LESSONS[lesson_id], Progress(code="c7")
-    sitting = school().sitting(lesson_id, progress)
-    solving = rehearsal.rehearse(lesson, sitting)
+    attempt = lesson_catalog().attempt(lesson_id, progress)
+    solving = validate.rehearse(lesson, attempt)
     for stage in lesson.stages:
-        sitting.work(stage).hints = 1
+        attempt.work(stage).hints = 1
         yield progress.text()
         next(solving)
     yield progress.text()

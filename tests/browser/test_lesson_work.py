@@ -24,7 +24,7 @@ def shelve(page, name, text):
 
 def begin_at(open_tab, address, lesson_id, stage_id):
     tab = open_tab(address + "lessons")
-    shelve(tab.page, f"lesson:{lesson_id}", at_stage(lesson_id, stage_id).sitting.progress.text())
+    shelve(tab.page, f"lesson:{lesson_id}", at_stage(lesson_id, stage_id).attempt.progress.text())
     tab.page.goto(f"{address}lesson?id={lesson_id}")
     return tab
 

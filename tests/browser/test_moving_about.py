@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
-from labile.app.server import free_port
+from labile.app.server.server import free_port
 from labile_views.palette import LIGHT
 from tab import Tab, eventually
 

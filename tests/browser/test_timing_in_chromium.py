@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from labile.benchmarks import frames
-from labile.measures.timing import Options
+from labile.benchmarks.timing import Options
 
 
 def test_the_graph_benchmark_sees_frames_in_all_three_pages(browser):

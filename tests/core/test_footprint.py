@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from labile.lab import protocol
+from labile.experiments import protocol
 from labile.tuning import sweeps
 from labile_core import parameters
 from labile_core.engine import cohort

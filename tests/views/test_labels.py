@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
-from labile_views import direction, fits, results, slide
+from labile_views import direction
 from labile_views.labels import abridged, width
+from labile_views.live.trajectory import Future, TrajectoryFrame, TrajectoryView
 from labile_views.palette import LIGHT
+from labile_views.results import cohorts, fits, slide
 from labile_views.summaries import Summary
-from labile_views.trajectory import Future, TrajectoryFrame, TrajectoryView
 
 LONG = "the smell of my grandmother's kitchen → a feeling of being safe and at home again"
 
@@ -105,7 +106,7 @@ def test_figures_of_results_say_what_they_leave_out():
         )
         for n in range(70)
     ]  # fmt: skip
-    (plot,) = results.figures(summaries, LIGHT)
+    (plot,) = cohorts.figures(summaries, LIGHT)
     assert "60 of 70" in plot.title.text
     assert plot.legend[0].items[0].label.value == "80 of 90 subjects"
     means = [fits.Mean("a", f"t{n}", None, 0.5, 0.1, 0.5, 0.5) for n in range(70)]

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from labile_views import geometry, inspector, tables
+from labile_views.live import geometry
+from labile_views.live.trajectory import joined
+from labile_views.markup import experiments, inspector
 from labile_views.palette import DARK, LIGHT
-from labile_views.trajectory import joined
 
 
 def contrast(first, second):
@@ -70,9 +71,11 @@ def test_markup_keeps_the_users_text_as_text():
         inspector.heading(text, "stable", 0, {text: 1}),
         inspector.meter(0, 0, text),
         inspector.hint(text),
-        tables.heading(text) + tables.paragraph(text, lead=text) + tables.link(text, text),
-        tables.comparisons([(True, text, text)]),
-        tables.timeline(text, [tables.Stop("Day 1", text, True)], text),
+        experiments.heading(text)
+        + experiments.paragraph(text, lead=text)
+        + experiments.link(text, text),
+        experiments.comparisons([(True, text, text)]),
+        experiments.timeline(text, [experiments.Stop("Day 1", text, True)], text),
         inspector.log([("Day 1", text, "step")]),
     ]
     assert all("<img" not in markup and "&lt;img" in markup for markup in written)

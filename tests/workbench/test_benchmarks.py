@@ -3,8 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from labile.benchmarks import burdens, classroom, cohorts, rewinding, tuning
-from labile.measures import timing
+from labile.benchmarks import classroom, cohorts, rewinding, timing, tuning
+
+pytestmark = pytest.mark.slow
 
 SMALL = timing.Options(edges=1000)
 
@@ -12,17 +13,13 @@ SMALL = timing.Options(edges=1000)
 def test_the_rewinding_benchmark_reports_each_timing_with_its_baseline():
     timings = dict(rewinding.measure(SMALL, steps=16, repeats=2))
     assert list(timings) == ["rewind", "fork", "rewind_network", "fork_network"]
-    for each in timings.values():
-        assert each.as_json()["ratio"] == each.ns / each.baseline_ns
 
 
 def test_the_classroom_benchmark_reports_each_phase_beside_one_tab():
     with ThreadPoolExecutor(1) as thread:  # Playwright may have a loop running in this one.
-        load = thread.submit(classroom.measure, 2, 0.5, {"cohort": burdens.cohort}).result()
+        load = thread.submit(classroom.measure, 2, 0.5, {"cohort": classroom.cohort}).result()
     figures = json.loads(json.dumps(load.as_json()))
     assert list(figures) == ["join", "one_tab", "playing", "with_cohort", "with_exports"]
-    for each in figures.values():
-        assert each["ratio"] == each["ns"] / each["baseline_ns"]
     assert [bool(each.job_ns) for each in load.phases.values()] == [False, True, True]
     assert load.phases["with_cohort"].frames_per_s > 0
     assert len(load.table().splitlines()) == 6

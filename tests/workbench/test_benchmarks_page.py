@@ -12,15 +12,14 @@ import psutil
 import pytest
 from bokeh.document import Document
 
-from labile.app.benchmarks import wording
-from labile.app.benchmarks.display import Display
-from labile.app.benchmarks.runner import COMMAND, Progress, Result, Runner
-from labile.app.pages.benchmarks import Benchmarks
-from labile.app.shell import Query
-from labile.benchmarks import kernels, memory
-from labile.command import main
-from labile.measures import reporting
-from labile.measures.timing import Amount, Options, Timing
+from labile.app.page import Query
+from labile.app.pages.benchmarks import wording
+from labile.app.pages.benchmarks.display import Display
+from labile.app.pages.benchmarks.page import Benchmarks
+from labile.app.pages.benchmarks.runner import COMMAND, Progress, Result, Runner
+from labile.benchmarks import kernels, memory, timing
+from labile.benchmarks.timing import Amount, Options, Timing
+from labile.cli.main import main
 from labile_core.errors import LabileError
 
 PATIENCE_S = 120
@@ -68,7 +67,7 @@ def test_a_real_run_gives_what_the_command_prints(capsys):
     progress = finished(runner)
     assert progress.failures == ()
     assert main(["bench", "bytes", "--json"]) == 0
-    saved = reporting.document((each.name, each.figure) for each in progress.results)
+    saved = timing.document((each.name, each.figure) for each in progress.results)
     assert saved + "\n" == capsys.readouterr().out
     assert json.loads(saved)["state_bytes"]["quoted"] == wording.words()["bytes"]["quoted"]
 

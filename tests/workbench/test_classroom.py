@@ -15,13 +15,17 @@ from tornado.httpclient import AsyncHTTPClient, HTTPClientError, HTTPRequest
 from tornado.websocket import websocket_connect
 
 from labile import pacing
-from labile.app import server, site, trouble, turns
-from labile.app.background import SupersededError, Worker
-from labile.app.bench.keeper import Home
-from labile.benchmarks.visitor import Visitor
+from labile.app import faults
+from labile.app.live.history import RunAddress
+from labile.app.scheduling import tab_queue
+from labile.app.scheduling.threads import SupersededError, Worker
+from labile.app.server import server, site
+from labile.benchmarks.client import Client
 from labile.runs.run import Run, Setup
 from labile.storage.journal import Journal
 from labile_core.steps import parse
+
+pytestmark = pytest.mark.slow
 
 QUERIES = {"/lesson": "?id=remembering"}
 
@@ -33,7 +37,7 @@ async def until(condition):
 
 
 @pytest.fixture
-def school(tmp_path, monkeypatch):
+def lesson_catalog(tmp_path, monkeypatch):
     """Run a test's story against a server with one seat. `built` has each page, weakly."""
     built, framed = [], site.framed
 
@@ -46,7 +50,7 @@ def school(tmp_path, monkeypatch):
         return framed(name, building)
 
     monkeypatch.setattr(site, "framed", watched)
-    monkeypatch.setattr(pacing, "SEATS", pacing.Seats(1))
+    monkeypatch.setattr(pacing, "SEATS", pacing.JobSlots(1))
     monkeypatch.setattr("panel.config.css_files", [])
 
     async def serving(story):
@@ -56,7 +60,7 @@ def school(tmp_path, monkeypatch):
         url = f"http://127.0.0.1:{running.port}"
 
         async def join(path="/"):
-            await (tab := Visitor()).join(url + path, cached=True)
+            await (tab := Client()).join(url + path, cached=True)
             return tab, built[-1]
 
         try:
@@ -103,7 +107,7 @@ async def reminded(tab):
     await answer
 
 
-def test_closed_tabs_are_freed_on_every_page(school):
+def test_closed_tabs_are_freed_on_every_page(lesson_catalog):
     async def story(room):
         for path in room.paths:
             tab, built = await room.join(path + QUERIES.get(path, ""))
@@ -124,10 +128,10 @@ def test_closed_tabs_are_freed_on_every_page(school):
             tab.close()
             await freed(built)
 
-    school(story)
+    lesson_catalog(story)
 
 
-def test_a_busy_tab_holds_up_no_other_and_stops_when_it_is_closed(school):
+def test_a_busy_tab_holds_up_no_other_and_stops_when_it_is_closed(lesson_catalog):
     async def story(room):
         (busy, built), (other, _) = await room.join(), await room.join()
         work = built.page().session.do = Endless()
@@ -145,10 +149,10 @@ def test_a_busy_tab_holds_up_no_other_and_stops_when_it_is_closed(school):
         await until(work.ended.is_set)
         await freed(built)
 
-    school(story)
+    lesson_catalog(story)
 
 
-def test_clicks_are_answered_while_every_seat_is_held(school):
+def test_clicks_are_answered_while_every_seat_is_held(lesson_catalog):
     async def story(room):
         tab, built = await room.join()
         jobs = [Endless(breathes=False) for _ in range(70)]
@@ -172,23 +176,23 @@ def test_clicks_are_answered_while_every_seat_is_held(school):
         assert {type(each) for each in outcomes} == {SupersededError}
         assert begun() == 2
 
-    school(story)
+    lesson_catalog(story)
 
 
-def test_a_slow_protocol_is_read_off_the_loop(school, monkeypatch):
+def test_a_slow_protocol_is_read_off_the_loop(lesson_catalog, monkeypatch):
     async def story(room):
         (writer, _), (other, _) = await room.join("/experiments"), await room.join()
         work = Endless()
-        monkeypatch.setattr("labile.lab.protocol.read", work)
+        monkeypatch.setattr("labile.experiments.protocol.read", work)
         writer.set(writer.one(kind="AcePlot"), "code", "subjects = 3")
         await until(work.began.is_set)
         await reminded(other)
         assert not work.ended.is_set()
 
-    school(story)
+    lesson_catalog(story)
 
 
-def test_an_update_that_closely_follows_a_queued_one_arrives(school):
+def test_an_update_that_closely_follows_a_queued_one_arrives(lesson_catalog):
     async def story(room):
         tab, built = await room.join()
         await reminded(tab)
@@ -198,13 +202,13 @@ def test_an_update_that_closely_follows_a_queued_one_arrives(school):
             arrived = told(tab, f"second {ticks}")
             with set_curdoc(document):
                 with await connection._socket.write_lock.acquire():  # As while Bokeh replies.
-                    trouble.alert_of(document).show(f"first {ticks}")
+                    faults.alert_of(document).show(f"first {ticks}")
                 for _ in range(ticks):
                     await asyncio.sleep(0)
-                trouble.alert_of(document).show(f"second {ticks}")
+                faults.alert_of(document).show(f"second {ticks}")
             await arrived
 
-    school(story)
+    lesson_catalog(story)
 
 
 def told(tab, part):
@@ -226,7 +230,7 @@ def hold_up(page):
     return released
 
 
-def test_a_turn_that_fails_is_told_and_logged_and_the_next_is_taken(school, caplog):
+def test_a_turn_that_fails_is_told_and_logged_and_the_next_is_taken(lesson_catalog, caplog):
     async def story(room):
         tab, built = await room.join()
         await reminded(tab)
@@ -252,12 +256,12 @@ def test_a_turn_that_fails_is_told_and_logged_and_the_next_is_taken(school, capl
         await heard
         await until(lambda: not page.turns.busy)
 
-    school(story)
+    lesson_catalog(story)
     assert "in slowly_fail" in caplog.text
     assert caplog.text.count("KeyError: 'lost'") == 2
 
 
-def test_playback_stops_at_a_fault(school):
+def test_playback_stops_at_a_fault(lesson_catalog):
     async def story(room):
         tab, built = await room.join()
         await reminded(tab)
@@ -269,10 +273,10 @@ def test_playback_stops_at_a_fault(school):
         assert not built.page().player.playing
         assert built.page().transport.play.label == "Play"
 
-    school(story)
+    lesson_catalog(story)
 
 
-def test_a_fault_in_any_kind_of_callback_is_told_to_its_own_tab(school, caplog):
+def test_a_fault_in_any_kind_of_callback_is_told_to_its_own_tab(lesson_catalog, caplog):
     async def later():
         await asyncio.sleep(0)
         raise OSError("awaited")
@@ -296,29 +300,29 @@ def test_a_fault_in_any_kind_of_callback_is_told_to_its_own_tab(school, caplog):
             await heard
             vars(page.display.receipt).pop("_handle_msg", None)
             assert f"OSError: {cause}" in caplog.text
-        assert not trouble.alert_of(other.document()).text
+        assert not faults.alert_of(other.document()).text
 
-    school(story)
+    lesson_catalog(story)
 
 
-def test_a_heavy_job_that_fails_ends_its_progress_and_can_be_run_again(school, monkeypatch):
+def test_a_heavy_job_that_fails_ends_its_progress_and_can_be_run_again(lesson_catalog, monkeypatch):
     async def story(room):
         tab, _ = await room.join("/experiments")
         with monkeypatch.context() as patch:
-            patch.setattr("labile.lab.experiment.run", failing(MemoryError()))
+            patch.setattr("labile.experiments.experiment.run", failing(MemoryError()))
             heard = told(tab, "out of memory"), tab.text("out of memory")
             tab.press("Run")
             await asyncio.gather(*heard)
-        monkeypatch.setattr("labile.app.plots.figures", failing(OSError("no figure")))
+        monkeypatch.setattr("labile.app.cohorts.figures", failing(OSError("no figure")))
         heard = told(tab, "no figure"), tab.text("Done: ")
         tab.press("Run")
         await asyncio.gather(*heard)
 
-    school(story)
+    lesson_catalog(story)
 
 
-def test_waiting_clicks_are_kept_and_one_too_many_is_told(school, monkeypatch):
-    monkeypatch.setattr(turns, "MOST_WAITING", 30)
+def test_waiting_clicks_are_kept_and_one_too_many_is_told(lesson_catalog, monkeypatch):
+    monkeypatch.setattr(tab_queue, "MOST_WAITING", 30)
 
     async def story(room):
         tab, built = await room.join()
@@ -336,10 +340,10 @@ def test_waiting_clicks_are_kept_and_one_too_many_is_told(school, monkeypatch):
         await until(lambda: not page.turns.busy)
         assert len(page.session.run.branch.steps) == 1 + 30
 
-    school(story)
+    lesson_catalog(story)
 
 
-def test_a_click_on_the_graph_waits_its_turn_and_keeps_its_meaning(school):
+def test_a_click_on_the_graph_waits_its_turn_and_keeps_its_meaning(lesson_catalog):
     async def story(room):
         tab, built = await room.join()
         await reminded(tab)
@@ -349,7 +353,7 @@ def test_a_click_on_the_graph_waits_its_turn_and_keeps_its_meaning(school):
         other = Run(Setup(title="Other", steps=tuple(step for _, step in reversed_edges)))
         with set_curdoc(built.document()):
             released = hold_up(page)
-            page.turn(lambda: page.session.begin(other, Home()))
+            page.turn(lambda: page.session.begin(other, RunAddress()))
             page._click_edge(1)
             page.turn(lambda: chosen.append(page.session.ends))
             page._click_node(page.session.snapshot.nodes.index(last[0]))
@@ -360,10 +364,10 @@ def test_a_click_on_the_graph_waits_its_turn_and_keeps_its_meaning(school):
         await gone
         assert chosen == [first, last]
 
-    school(story)
+    lesson_catalog(story)
 
 
-def test_only_the_listed_origins_get_a_websocket(school):
+def test_only_the_listed_origins_get_a_websocket(lesson_catalog):
     async def story(room):
         async def accepts(origin):
             asked = await AsyncHTTPClient().fetch(f"{room.url}/labile-origin?of={quote(origin)}")
@@ -382,10 +386,10 @@ def test_only_the_listed_origins_get_a_websocket(school):
         for origin in ("http://lab.example", "http://localhost:1", "https://a.lab.example", "null"):
             assert not await accepts(origin), origin
 
-    school(story)
+    lesson_catalog(story)
 
 
-def test_nothing_is_served_but_the_pages_and_their_files(school, tmp_path):
+def test_nothing_is_served_but_the_pages_and_their_files(lesson_catalog, tmp_path):
     async def story(room):
         async def fetch(path):
             return await AsyncHTTPClient().fetch(room.url + path, raise_error=False)
@@ -410,4 +414,4 @@ def test_nothing_is_served_but_the_pages_and_their_files(school, tmp_path):
         page = await fetch("/lessons?bokeh-absolute-url=http://elsewhere.example")
         assert b"elsewhere.example/" not in page.body
 
-    school(story)
+    lesson_catalog(story)

@@ -1,4 +1,4 @@
-"""Origins, the metronome and the shortcuts, without a server."""
+"""Origins, the frame clock and the shortcuts, without a server."""
 
 import socket
 import subprocess
@@ -13,10 +13,12 @@ from bokeh.document import Document
 from bokeh.io.doc import patch_curdoc
 from bokeh.models import Div
 
-from labile.app import delivery, metronome, origins, server
-from labile.command import main
+from labile.app import patches
+from labile.app.scheduling import frame_clock
+from labile.app.server import routes, server
+from labile.cli.main import main
 from labile_views.palette import LIGHT
-from labile_views.results import Summary, figures
+from labile_views.results.cohorts import Summary, figures
 
 
 @pytest.mark.parametrize(
@@ -45,9 +47,9 @@ def test_a_class_joins_at_the_live_addresses_and_the_name(monkeypatch):
     monkeypatch.setattr("psutil.net_if_addrs", lambda: interfaces)
     monkeypatch.setattr("psutil.net_if_stats", lambda: states)
     monkeypatch.setattr("socket.gethostname", lambda: "Room4")
-    assert origins.own_hosts("0.0.0.0") == ["192.0.2.7", "room4", "room4.local"]
-    assert origins.own_hosts("::")[0] == "[2001:db8::7]"
-    assert origins.own_hosts("192.0.2.7") == ["192.0.2.7"]
+    assert routes.own_hosts("0.0.0.0") == ["192.0.2.7", "room4", "room4.local"]
+    assert routes.own_hosts("::")[0] == "[2001:db8::7]"
+    assert routes.own_hosts("192.0.2.7") == ["192.0.2.7"]
 
 
 @pytest.mark.parametrize("origin", ["*", "*.school.example", "lab.example:*"])
@@ -71,7 +73,7 @@ class Tab:
 
 def play(costs, stalled=0, seconds=60):
     """Return each tab's frames a second, on a clock of the test's own."""
-    beat, frames, now = metronome.Metronome(), Counter(), 0.0
+    beat, frames, now = frame_clock.FrameClock(), Counter(), 0.0
     tabs = [Tab(cost, frames, place >= stalled) for place, cost in enumerate(costs)]
     beat._due = dict.fromkeys(tabs, now)
     while now < seconds:
@@ -89,7 +91,7 @@ def test_many_tabs_share_the_loop_by_time_and_a_stalled_one_stops_none():
     stalled, *rates = play(costs, stalled=1)
     times = [rate * cost for rate, cost in zip(rates, costs[1:], strict=True)]
     assert stalled == 0
-    assert times == pytest.approx([metronome.SHARE / 30] * 29, rel=0.1)
+    assert times == pytest.approx([frame_clock.SHARE / 30] * 29, rel=0.1)
 
 
 def test_figures_drawn_in_a_thread_leave_the_current_tab_alone():
@@ -105,7 +107,7 @@ def test_figures_drawn_in_a_thread_leave_the_current_tab_alone():
 
 
 def test_a_change_made_between_fetching_a_page_and_drawing_it_is_sent():
-    delivery.send_changes_made_while_loading()
+    patches.send_changes_made_while_loading()
     document, text, sent = Document(), Div(), []
     document.add_root(text)
     context = SimpleNamespace(session=SimpleNamespace(connection_count=1))
@@ -122,7 +124,9 @@ from pathlib import Path
 from bokeh.document import Document
 from bokeh.core.serialization import Serializer
 from panel.io.state import set_curdoc
-from labile.app import shortcuts, site
+from bokeh.core.property.descriptors import PropertyDescriptor
+from labile.app import patches
+from labile.app.server import site
 from labile.storage.journal import Journal
 
 def sent(page):
@@ -137,13 +141,15 @@ def sent(page):
 every = site.pages(Journal(Path(sys.argv[1])), None, classroom=False)
 pages = [every[path] for path in ("/", "/lesson", "/experiments")]
 before = [sent(page) for page in pages]
-shortcuts.take()
+unpatched = PropertyDescriptor._get_default
+patches.skip_needless_work()
+assert PropertyDescriptor._get_default is not unpatched, "Try this release, and add it to _TRIED."
 assert before[0][0] > 300
 assert [sent(page) for page in pages] == before
 """
 
 
-def test_the_shortcuts_change_nothing_that_is_sent(tmp_path):
+def test_the_patches_change_nothing_that_is_sent(tmp_path):
     command = [sys.executable, "-c", SAME_PAGES, tmp_path]
     result = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result.stderr

@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
-from labile.command import main
+from labile.cli.main import main
+
+pytestmark = pytest.mark.slow
 
 
 def labile(*words):

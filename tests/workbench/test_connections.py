@@ -13,7 +13,9 @@ from urllib.request import urlopen
 
 import pytest
 
-from labile.benchmarks.visitor import Visitor
+from labile.benchmarks.client import Client
+
+pytestmark = pytest.mark.slow
 
 pytest.importorskip("resource")
 
@@ -71,7 +73,7 @@ def test_a_page_whose_session_expired_as_it_loaded_keeps_to_this_server(url):
         for _ in range(15):
             page = urlopen(url).read().decode()
             await asyncio.sleep(1.5)
-            tab = Visitor()
+            tab = Client()
             await tab.connect(url, re.search(r'"token":\s*"([^"]+)"', page)[1], cached=True)
             tab.close()
             if not set(re.findall(r'data-root-id="([^"]+)"', page)) & set(tab.models):

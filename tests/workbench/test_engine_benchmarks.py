@@ -6,10 +6,21 @@ import sys
 import numpy as np
 import pytest
 
-from labile.benchmarks import calls, graphs, kernels, loops, memory, native, spreading, waiting
-from labile.command import main
-from labile.measures import reporting
-from labile.measures.timing import Amount, Options, Timing, from_json
+from labile.benchmarks import (
+    calls,
+    graphs,
+    kernels,
+    loops,
+    memory,
+    native,
+    spreading,
+    timing,
+    waiting,
+)
+from labile.benchmarks.timing import Amount, Options, Timing, from_json
+from labile.cli.main import main
+
+pytestmark = pytest.mark.slow
 
 SMALL = Options(edges=1000)
 
@@ -108,9 +119,9 @@ def test_the_other_benchmarks_of_the_engine_give_their_figures():
 
 def test_a_miss_is_said_as_plainly_as_a_hit():
     slow = Timing(36.0, 999.9, "the rival", 12.0, target=1, edges=10_000, quoted_ns=18)
-    assert reporting.line("labilize", slow).split() == (
+    assert timing.line("labilize", slow).split() == (
         "labilize 10,000 36 ns 1 µs 3 ≤ 1 MISSED the rival: 12 ns (quoted: 18 ns)".split()  # noqa: SIM905
     )
     rate = Amount(25, "a second", "frames", least=20)
-    assert "≥ 20 met" in reporting.line("frames", rate)
+    assert "≥ 20 met" in timing.line("frames", rate)
     assert [from_json(each.as_json()) for each in (slow, rate)] == [slow, rate]

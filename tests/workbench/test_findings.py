@@ -5,11 +5,12 @@ from functools import cache
 import pytest
 
 from generated_docs import check_section
-from labile.app.pages.experiments import BUDGET
-from labile.lab import models
-from labile.lab.catalogue import catalogue
-from labile.lab.experiment import check_size
-from labile.lab.findings import evaluate
+from labile.app.pages.experiments.page import BUDGET
+from labile.experiments import variants
+from labile.experiments.catalogue import catalogue, evaluate
+from labile.experiments.experiment import check_size
+
+pytestmark = pytest.mark.slow
 
 REQUIRED = [*"1234567", "9", "10", "13", "14", "16", "17", "21", "22", "23a", "23b", "24"]
 # What each mechanism is there for. The manual's table lists all that each one breaks.
@@ -24,8 +25,8 @@ PURPOSES = {
 
 
 @cache
-def reproduced(model=models.OWN, without=(), seed=None):
-    values = models.values_of(model, without)
+def reproduced(model=variants.OWN, without=(), seed=None):
+    values = variants.values_of(model, without)
     return [f.number for f in catalogue().values() if evaluate(f, values, seed).reproduced]
 
 
@@ -55,7 +56,7 @@ def test_no_finding_has_parameters_or_noise_of_its_own():
         assert bool(protocol.published) == bool(finding.numbers)
 
 
-@pytest.mark.parametrize("mechanism", models.mechanisms())
+@pytest.mark.parametrize("mechanism", variants.mechanisms())
 def test_switching_a_mechanism_off_breaks_what_it_is_there_for(mechanism):
     assert set(PURPOSES[mechanism].split()) <= set(broken_without(mechanism))
 
@@ -71,14 +72,14 @@ def test_the_manuals_tables_are_current():
     rows = ["| # | Id | Finding | Labile | Threshold only | Rescorla-Wagner |", "|---" * 6 + "|"]
     for f in catalogue().values():
         tags = " (contested)" * bool(f.contested) + " G" * f.latent_cause
-        marks = ["✓" if f.number in reproduced(model) else "✗" for model in models.models()]
+        marks = ["✓" if f.number in reproduced(model) else "✗" for model in variants.models()]
         rows.append(f"| {f.number} | `{f.id}` | {f.protocol.title}{tags} | {' | '.join(marks)} |")
-    check_section("findings.md", "The catalogue", rows)
+    check_section("research/findings.md", "The catalogue", rows)
     rows = ["| `--without` | Mechanism | Switched off by | Then missed |", "|---" * 4 + "|"]
-    for name, each in models.mechanisms().items():
+    for name, each in variants.mechanisms().items():
         values = ", ".join(f"`{key}` {value:g}" for key, value in each.values.items())
         rows.append(f"| `{name}` | {each.about} | {values} | {', '.join(broken_without(name))} |")
-    check_section("findings.md", "What needs what", rows)
+    check_section("research/findings.md", "What needs what", rows)
 
 
 def test_every_finding_is_small_enough_for_the_experiments_page():

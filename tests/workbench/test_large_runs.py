@@ -10,9 +10,9 @@ import pytest
 
 from benches import start
 from labile import Brain, LabileError
-from labile.app.bench import advice, frames, plotting
-from labile.app.bench.session import Session
-from labile.app.systems import figures, listing, markup
+from labile.app.live import advice, frames, memory_frames, plot
+from labile.app.live.session import Session
+from labile.app.pages.systems import markup, text_figures
 from labile.narration import log
 from labile.reports import exports
 from labile.runs import changes
@@ -125,20 +125,20 @@ def test_a_record_samples_all_that_opened_and_says_what_it_lacks(setup):
 
 
 def test_the_plot_says_what_it_does_not_draw():
-    assert plotting.trajectory(start("wait 3d")).remark == ""
+    assert plot.trajectory(start("wait 3d")).remark == ""
     session = start("wait 1h; wait 60d")
     for _ in range(6):
         session.change(session.run.forked("copy", session.run.branch.steps))
-    assert plotting.trajectory(session).remark == "Not drawn: 60 nights, 2 other futures."
+    assert plot.trajectory(session).remark == "Not drawn: 60 nights, 2 other futures."
 
 
 def test_systems_counts_what_it_leaves_out():
     session = start("; ".join(f'intend "call number {n}" in {n + 1}h' for n in range(9)))
-    figure = figures.VIEWS["prospective"].figure
+    figure = text_figures.VIEWS["prospective"].figure
     assert "This shows 7 of 9 intentions." in figure(text_context(session.engine))
     session.do("wait 12h")
     assert "and 6 more" in figure(text_context(session.engine))
     session.do('remember "Anna is here"\nrecall "is Anna owl elk fox hen cod ant bee eel yak"')
-    assert re.search(r"Gaps: (\w+, ){5}\w+ and 3 more", listing.last_recall(session.engine))
+    assert re.search(r"Gaps: (\w+, ){5}\w+ and 3 more", memory_frames.last_recall(session.engine))
     session = start("wait 300d")
     assert markup.last_step(session, "cortex") == "300 nights have passed."

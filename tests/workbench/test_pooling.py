@@ -7,8 +7,8 @@ import pytest
 import scipy
 
 import labile
-from labile.lab import statistics
-from labile.lab.verdicts import MOST_UNASKED, judge
+from labile.experiments import statistics
+from labile.experiments.verdicts import MOST_UNASKED, judge
 
 TESTS = ("t1", "t2", "t3", "t4")
 

@@ -3,7 +3,7 @@
 import pytest
 
 import labile
-from labile.lab import protocol
+from labile.experiments import protocol
 
 TEXT = '''title = "Amnesia needs a reminder"
 subjects = 4

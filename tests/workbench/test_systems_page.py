@@ -7,14 +7,16 @@ import pytest
 from bokeh.document import Document
 
 import labile
-from labile.app.pages.systems import Systems
-from labile.app.shell import Query
-from labile.app.systems import arena
-from labile.app.systems.catalogue import catalogue, parameters_of
-from labile.app.systems.markup import SYNC
+from labile.app.page import Query
+from labile.app.pages.systems import particle_map
+from labile.app.pages.systems.examples import catalogue, parameters_of
+from labile.app.pages.systems.markup import SYNC
+from labile.app.pages.systems.page import Systems
 from labile.storage.journal import Journal
 from labile_core.parameters import DECLARED, OF_EDGES
 from labile_core.parameters.types import OFF, ON
+
+pytestmark = pytest.mark.slow
 
 SYSTEMS = catalogue().systems
 HOSTILE = '<img src=x onerror="alert(1)"> & $$x$$'
@@ -137,11 +139,11 @@ def test_every_figure_copes_with_an_empty_brain_and_with_all_off(journal):
 def test_play_naps_between_episodes_and_its_merges_are_drawn(page):
     page._set("mdl_cost", 0.002)  # A gentle merge, which should leave every place on the map alone.
     page._clicked("open:particles")
-    for _ in range(arena.EPISODES_AWAKE):
-        page.turn(page._arena.go_on)
-    awake = page._arena.frame()
-    page.turn(page._arena.go_on)
-    rested = page._arena.frame()
+    for _ in range(particle_map.EPISODES_AWAKE):
+        page.turn(page._particle_map.go_on)
+    awake = page._particle_map.frame()
+    page.turn(page._particle_map.go_on)
+    rested = page._particle_map.frame()
     assert len(awake.merges) == 0 < len(rested.merges)
     assert len(rested.points) < len(awake.points) / 2
     assert np.abs(rested.values - awake.values).max() < 0.15 < np.ptp(awake.values)
@@ -151,13 +153,13 @@ def test_a_field_of_other_dimensions_has_no_map_and_says_so(page):
     page._clicked("open:particles")
     page.turn(lambda: page.session.do("experience 1 2 3 -> 1"))
     assert "3 dimensions" in shown(page, "figure")
-    page.turn(page._arena.go_on)
+    page.turn(page._particle_map.go_on)
     assert "3 coordinates, not 2" in shown(page, "told")
 
 
 def test_a_run_without_edges_exports_as_a_protocol(page):
     say(page, "recall", "code of the bike lock", expect="4812")
-    rows = labile.run(page._filing.sharing._protocol()().decode(), subjects=2).rows()
+    rows = labile.run(page._file_menu.sharing._protocol()().decode(), subjects=2).rows()
     assert [row["response"] for row in rows if row["measure"] == "correct"] == [1, 1]
 
 
@@ -165,7 +167,7 @@ def test_a_reload_and_a_rewind_show_the_brain_as_it_was(page, journal):
     say(page, "recall", "code of the bike lock")
     say(page, "remember", "The code of the bike lock is 7730")
     again = Systems(
-        Document(), Query({"run": [page.session.keeper.home.entry.key.encode()]}), journal
+        Document(), Query({"run": [page.session.run_history.home.entry.key.encode()]}), journal
     )
     assert shown(again, "memories") == shown(page, "memories")
     assert "7730" in shown(again, "memories")
@@ -175,12 +177,12 @@ def test_a_reload_and_a_rewind_show_the_brain_as_it_was(page, journal):
 
 def test_a_second_tab_on_one_run_says_that_it_goes_on_as_a_copy(page, journal):
     say(page, "remember", "Both have this")
-    key = page.session.keeper.home.entry.key
+    key = page.session.run_history.home.entry.key
     second = Systems(Document(), Query({"run": [key.encode()]}), journal)
     for tab in (page, second):
         say(tab, "remember", "One more")
     assert "as a copy" not in shown(page, "told")
     assert "as a copy" in shown(second, "told")
-    assert second.session.keeper.home.entry.key != key
+    assert second.session.run_history.home.entry.key != key
     say(second, "remember", "The last")
     assert "as a copy" not in shown(second, "told")

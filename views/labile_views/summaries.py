@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from labile_views.geometry import Array
+from labile_views.live.geometry import Array
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,19 +2,17 @@
 
 from labile import bundled
 from labile.api.brain import Brain
+from labile.api.experiments import fit, power, run, sensitivity, survival, sweep
 from labile.api.field import ParticleField
 from labile.api.following import Follower, follow
 from labile.api.loading import load
-from labile.importing.graphs import read_graph
-from labile.lab.experiment import Results
+from labile.experiments.experiment import Results
+from labile.importers.graphs import read_graph
 from labile.results.edges import Attempt, Edge, Measurement
 from labile.results.enums import Opening, ParticleType, State, Tier
 from labile.results.particles import Particle
 from labile.results.text import Answer, Memory
-from labile.running import run
-from labile.tuning.api import power, sensitivity, survival, sweep
-from labile.tuning.fitting.api import fit
-from labile.tuning.fitting.results import Fit
+from labile.tuning.fitting.fits import Fit
 from labile.tuning.power import Power
 from labile.tuning.results import Sweep
 from labile.tuning.sensitivities import Influence

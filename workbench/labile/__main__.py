@@ -1,3 +1,3 @@
-from labile.command import main
+from labile.cli.main import main
 
 raise SystemExit(main())

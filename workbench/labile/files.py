@@ -1,20 +1,25 @@
 """Reading and writing whole files, with errors that name their cause."""
 
-import codecs
+import csv
+import io
 import os
 import re
 import secrets
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
+from charset_normalizer import from_bytes
 
 from labile_core.errors import LabileError, quote
 
 LARGEST_TEXT = 200_000
+_BYTE_ENCODINGS = ["utf_8", "cp1252"]
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 
 
 def as_path(path: object) -> Path:
@@ -65,15 +70,24 @@ def decoded(data: bytes, path: object) -> str:
     """Read a short text, as editors and word processors save it. `path` is for messages."""
     if data.startswith((b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0", b"%PDF")):
         raise LabileError(f"{path} is a word processor's own format. Save it as plain text.")
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ("utf-16",) if utf16 else ("utf-8-sig", "cp1252"):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text
-    raise LabileError(f"{path} is not text that can be read. Save it as UTF-8.")
+    found = detect_text(data)
+    if found is None or "\0" in found.text:
+        raise LabileError(f"{path} is not text that can be read. Save it as UTF-8.")
+    return found.text
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+
+
+def detect_text(data: bytes) -> Decoded | None:
+    """Turn bytes into text: Unicode in any form, or else Windows-1252."""
+    # Left to choose among all of these, the library takes some short UTF-8 files for others.
+    encodings = _WIDE_ENCODINGS if b"\0" in data else _BYTE_ENCODINGS
+    matches = from_bytes(data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
+    match = next((each for each in matches if each.encoding == "utf_8"), matches.best())
+    return None if match is None else Decoded(str(match).lstrip("\ufeff"), match.encoding)
 
 
 def write_bytes(path: Path, data: bytes) -> None:
@@ -124,3 +138,16 @@ def _sync(descriptor: int) -> None:
 
 def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode())
+
+
+def as_text(name: str) -> str:
+    """Keep a spreadsheet from reading a name as a formula."""
+    return "'" + name if name.startswith(("=", "+", "-", "@")) else name
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(rows)
+    return out.getvalue()

@@ -22,7 +22,7 @@ class StoppedError(Exception):
     """Newer work has been started, or the tab has closed."""
 
 
-class Seats:
+class JobSlots:
     """A heavy job runs only on a seat, and the next seat goes to the job that has had least.
 
     One spare opens while every seat has a job that does not breathe, so that none blocks the rest.
@@ -62,7 +62,7 @@ class Seats:
         return len(self._seated) < self.count + overdue
 
 
-SEATS = Seats(4)
+SEATS = JobSlots(4)
 _own = threading.local()
 _no_click = threading.Event()
 _no_click.set()
@@ -93,7 +93,8 @@ class Job:
             raise StoppedError
 
     def breathe(self) -> None:
-        if (now := time.monotonic()) < self._breath_due:
+        now = time.monotonic()
+        if now < self._breath_due:
             return
         self.check()
         had = time.thread_time() - self._began
@@ -107,7 +108,8 @@ class Job:
 
 def cancel_point() -> None:
     """Let this thread's job wait for its turn, or stop. Hold no lock that other tabs need."""
-    if job := getattr(_own, "job", None):
+    job = getattr(_own, "job", None)
+    if job:
         job.breathe()
 
 

@@ -144,7 +144,8 @@ class _CheckedCacheFiles:
 
     def load(self, key: object) -> object:
         try:
-            if entry := self._files.load(key):
+            entry = self._files.load(key)
+            if entry:
                 checksum, code = entry
                 if zlib.crc32(code) == checksum:
                     return pickle.loads(code)

@@ -210,7 +210,8 @@ class Engine(Readout):
 
     def _attend_systems(self) -> None:
         """Let the systems do what is due, and tell the kernel when to come back."""
-        if wakeups := [system.attend(self) for system in self.systems]:
+        wakeups = [system.attend(self) for system in self.systems]
+        if wakeups:
             self.brain.status.system_due = min(wakeup.time for wakeup in wakeups)
             self.brain.status.sleep_watch = max(wakeup.sleep_watch for wakeup in wakeups)
 

@@ -74,7 +74,8 @@ def parse(source: str, first_line: int = 1) -> list[tuple[int, Step]]:
     steps = []
     for number, line in enumerate(lines, first_line):
         with on_line(number):
-            if words := Words(line):
+            words = Words(line)
+            if words:
                 verb = words.verb()
                 if verb.casefold() not in VERBS:
                     raise unknown("step", verb, VERBS)

@@ -31,7 +31,8 @@ class Give(DeclaredStep):
     @classmethod
     def read(cls, words: Words) -> Self:
         drug = words.word("a drug")
-        if dose := words.optional_number():
+        dose = words.optional_number()
+        if dose:
             return cls.of(drug, dose, **words.options({}))
         return cls.of(drug, **words.options(cls.options()))
 

@@ -173,7 +173,8 @@ class Words:
         return bool(_STARTS_NUMBER.match(self._peek())) and unit in UNITS
 
     def _times(self) -> str | None:
-        if match := _TIMES_WORD.fullmatch(self._peek()):
+        match = _TIMES_WORD.fullmatch(self._peek())
+        if match:
             self._tokens.pop(0)
             return match[1] or match[2]
         if self.take("x", "×"):

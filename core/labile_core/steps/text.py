@@ -230,7 +230,8 @@ class Forget(DeclaredStep):
         program.call(self._run)
 
     def _run(self, engine: Engine) -> None:
-        if memory := _memory_meant(engine, self.words):
+        memory = _memory_meant(engine, self.words)
+        if memory:
             cortex.remove(text_context(engine), memory.id)
             engine.report(events.Forgotten(memory.text))
 
@@ -252,7 +253,8 @@ class Suppress(DeclaredStep):
         program.call(self._run)
 
     def _run(self, engine: Engine) -> None:
-        if memory := _memory_meant(engine, self.words):
+        memory = _memory_meant(engine, self.words)
+        if memory:
             inhibition.suppress(text_context(engine), memory.id, self.span)
 
 

@@ -74,7 +74,8 @@ def encode_by_callback(callbacks: UserCallbacks, texts: Sequence[str]) -> Array:
     """Return the vectors that a user's own encoder has given, and ask it for any others."""
     callbacks.note_asked(*texts)
     known = callbacks.vectors
-    if new := [text for text in texts if text not in known]:
+    new = [text for text in texts if text not in known]
+    if new:
         if callbacks.encoder is None:
             raise LabileError(
                 f"This run was made with an encoder of its own, which never saw "

@@ -108,7 +108,8 @@ def index(context: TextContext, memory: int) -> None:
 def unindex(context: TextContext, memory: int) -> None:
     known = context.state.entities
     for name in map(str.casefold, tokens.entities(context.store[memory].text)):
-        if rest := tuple(each for each in known.pop(name, ()) if each != memory):
+        rest = tuple(each for each in known.pop(name, ()) if each != memory)
+        if rest:
             known[name] = rest
 
 
@@ -171,10 +172,12 @@ def apply_stdp(context: TextContext, later: int) -> None:
     if not p.text_stdp:
         return
     for time, earlier in recent:
-        if lag := context.now - time:
+        lag = context.now - time
+        if lag:
             weight = link_weight(context, DIRECTED, earlier, later)
             stronger = Link(weight + stdp_change(p.order_gain, lag, scale))
             write_links(context, DIRECTED, earlier, {later: stronger})
-            if back := read_links(context, DIRECTED, later).get(earlier):
+            back = read_links(context, DIRECTED, later).get(earlier)
+            if back:
                 weaker = back._replace(weight=back.weight - stdp_change(p.order_loss, lag, scale))
                 write_links(context, DIRECTED, later, {earlier: weaker})

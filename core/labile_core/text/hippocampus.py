@@ -43,7 +43,8 @@ def replay(context: TextContext, count: int) -> list[str]:
     chosen = heapq.nlargest(count, state.to_replay, key=state.to_replay.__getitem__)
     for memory in chosen:
         store.header(memory).recalls += context.p.replay_worth
-        if (following := store[memory].after) != NO_MEMORY:
+        following = store[memory].after
+        if following != NO_MEMORY:
             graphs.wire(context, memory, [following])
         state.to_replay[memory] /= 2
         if state.to_replay[memory] < LEAST_PRIORITY:
@@ -110,7 +111,8 @@ def _promote(context: TextContext, memory: int, alike: list[TextMemory]) -> None
         return
     text, vector = abstracted
     known = (each for each, _ in context.nearest(vector, NEIGHBOURS) if each.sources)
-    if gist := next((each.id for each in known if contradiction.same(each.text, text)), NO_MEMORY):
+    gist = next((each.id for each in known if contradiction.same(each.text, text)), NO_MEMORY)
+    if gist:
         store.header(gist).recalls += 1
     else:
         headers = store.headers[[store.slots[each] for each in cluster]]

@@ -40,7 +40,7 @@ def test_the_manuals_examples_and_counts_hold():
         told.remember(old)
         return told.remember(new).outcome == "blended"
 
-    page = (Path(__file__).parents[3] / "docs/systems.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/text-model.md").read_text("utf-8")
     rows = re.findall(r"^\| ([A-Z].*) \| (.*) \| (yes|no)\b", page, re.MULTILINE)
     assert {said for *_, said in rows} == {"yes", "no"}
     assert [row for row in rows if contradicts(*row[:2]) != (row[2] == "yes")] == []

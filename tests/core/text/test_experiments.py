@@ -5,9 +5,8 @@ from dataclasses import replace
 import pytest
 
 import labile
-from labile.command import main
-from labile.lab.catalogue import catalogue
-from labile.lab.findings import evaluate
+from labile.cli.main import main
+from labile.experiments.catalogue import catalogue, evaluate
 from labile_core.engine.cohort import Plan
 from labile_core.steps import parse
 from text_memories import SWITCHES, WALKS, brain

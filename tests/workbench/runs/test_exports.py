@@ -7,11 +7,11 @@ from PIL import Image
 
 import labile
 from benches import start
-from labile.app.bench import plotting
-from labile.app.bench.supposing import Supposition
+from labile.app.live import plot
+from labile.app.live.whatif import WhatIfBranch
 from labile.reports import exports
 from labile_core.steps.graph import Associate
-from labile_views.slide import slide
+from labile_views.results.slide import slide
 
 HOSTILE = ["=SUM(A1)", "<img src=x onerror=alert(1)>", "{x} $\\frac$ \"\"\" ''' #"]
 
@@ -19,7 +19,7 @@ HOSTILE = ["=SUM(A1)", "<img src=x onerror=alert(1)>", "{x} $\\frac$ \"\"\" ''' 
 @pytest.fixture
 def session():
     session = start("set hop 0.4; remind tone; give anisomycin; modify tone -> shock 0.8; wait 1d")
-    Supposition(session).drop(1, True)
+    WhatIfBranch(session).drop(1, True)
     return session
 
 
@@ -81,7 +81,7 @@ def test_the_csv_has_every_branch_edge_and_state(session):
 
 
 def test_a_slide_is_sixteen_by_nine_and_has_both_futures(session):
-    png = Image.open(io.BytesIO(slide(plotting.trajectory(session), "a", "b", "png")))
+    png = Image.open(io.BytesIO(slide(plot.trajectory(session), "a", "b", "png")))
     assert png.size == (1920, 1080)
     colours = {colour[:3] for _, colour in png.getcolors(10**6)}
     assert {(0x1E, 0x23, 0x2B), (0x00, 0x72, 0xB2)} <= colours
@@ -94,5 +94,5 @@ def test_names_stay_text_in_every_export(name):
     assert group.startswith(name)
     row = list(csv.reader(io.StringIO(exports.as_csv(session.run))))[-1]
     assert row[0] == row[1] == "'" * name.startswith("=") + name
-    picture = ElementTree.fromstring(slide(plotting.trajectory(session), name, name, "svg"))
+    picture = ElementTree.fromstring(slide(plot.trajectory(session), name, name, "svg"))
     assert not [each for each in picture.iter() if each.tag.endswith(("img", "script"))]

@@ -10,12 +10,14 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 import labile
 from benches import LINES, SEEDED, bits, lines, start, step, straight, texts, try_each
-from labile.app.bench import plotting, seeking
+from labile.app.live import plot, seeking
 from labile.runs import replay
 from labile.runs.history import Moment
 from labile_core.rules.states import State
 from labile_core.steps.time import Wait
 from labile_core.units import DAY, HOUR, MINUTE
+
+pytestmark = pytest.mark.slow
 
 
 class Tinkering(RuleBasedStateMachine):
@@ -64,7 +66,7 @@ class Tinkering(RuleBasedStateMachine):
 
     @rule(again=st.booleans())
     def undo(self, again):
-        before, possible = self.session.run, self.session.keeper.can_undo
+        before, possible = self.session.run, self.session.run_history.can_undo
         self.session.undo()
         if again and possible:
             self.session.redo()
@@ -107,7 +109,7 @@ def test_the_past_is_shown_as_it_was():
     session.go_to(session.played.moment_at(2 * HOUR))
     assert session.snapshot.state.tolist() == [State.LABILE, 0, 0]
     assert session.snapshot.time_left[0] == 4 * HOUR + 30_000
-    frame = plotting.trajectory(session)
+    frame = plot.trajectory(session)
     assert (frame.now[0], frame.samples[-1, 0]) == (11, pytest.approx(33, abs=0.01))
     assert frame.now[2] > 0.89 > 0.4 > frame.samples[-1, 2]
 
@@ -123,7 +125,7 @@ def test_acting_in_the_past_names_a_branch_and_keeps_the_old_one():
         "anisomycin at 10:00": ["present tone", "wait 3570s", "give anisomycin"],
         "anisomycin at 10:00 (2)": ["present tone", "wait 3570s", "give anisomycin"],
     }
-    assert plotting.trajectory(session).others[0].name == "original"
+    assert plot.trajectory(session).others[0].name == "original"
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import labile
 from benches import SEEDED, bits, lines, start, step, try_each
-from labile.app.bench.session import BOUNDS
+from labile.app.live.session import BOUNDS
 from labile.runs.run import Bounds
 from labile.storage import file
 from labile_core import revision

@@ -20,15 +20,15 @@ import labile
 from benches import LINES, SEEDED, bits, start, try_each
 from kept_formats import FOLDER
 from labile.api.readers import EngineReader
-from labile.app.bench import arrival, plotting, relay, scribe
-from labile.app.bench.broadcast import tally
-from labile.app.bench.keeper import Home
-from labile.app.bench.relay import Camera, Relays
-from labile.app.bench.session import BOUNDS, Session
-from labile.app.pages.bench import Bench
-from labile.app.pages.follow import Follow
-from labile.app.shell import Query
-from labile.app.trouble import alert_of
+from labile.app.faults import alert_of
+from labile.app.live import following, from_url, history, plot
+from labile.app.live.file_menu import tally
+from labile.app.live.following import FollowHub, FollowRenderer
+from labile.app.live.history import RunAddress
+from labile.app.live.session import BOUNDS, Session
+from labile.app.page import Query
+from labile.app.pages.bench.page import Bench
+from labile.app.pages.follow.page import Follow
 from labile.storage import broadcasts, file
 from labile.storage import journal as journals
 from labile.storage.journal import Journal
@@ -55,7 +55,7 @@ def journal(tmp_path):
 
 
 def written():
-    scribe.WRITER.submit(int).result()
+    history.WRITER.submit(int).result()
 
 
 def teaching(journal, steps="remind tone; wait 1h"):
@@ -65,12 +65,12 @@ def teaching(journal, steps="remind tone; wait 1h"):
 
 
 def follower_of(teacher, journal):
-    return labile.follow(teacher.keeper.broadcast, data_dir=journal.path.parent)
+    return labile.follow(teacher.run_history.broadcast, data_dir=journal.path.parent)
 
 
 def reloaded(teacher, journal):
-    entry, _ = journal.read(teacher.keeper.home.entry.key, BOUNDS)
-    (session := start(journal=journal)).resume(entry.run, Home(entry=entry))
+    entry, _ = journal.read(teacher.run_history.home.entry.key, BOUNDS)
+    (session := start(journal=journal)).resume(entry.run, RunAddress(entry=entry))
     return session
 
 
@@ -80,10 +80,10 @@ MOVES = ["back", "undo", "undo", "redo", "reset", "scenario", "reload", "branch"
 @settings(SEEDED, max_examples=25)
 @given(st.lists(st.sampled_from([*LINES, *MOVES * 4]), min_size=4, max_size=16))
 def test_followers_old_and_new_have_the_teachers_brain(journal, monkeypatch, actions):
-    monkeypatch.setattr(scribe, "LEAST_GAP_S", 0)
-    monkeypatch.setattr(scribe, "GAP_IN_COSTS", 0)
+    monkeypatch.setattr(history, "LEAST_GAP_S", 0)
+    monkeypatch.setattr(history, "GAP_IN_COSTS", 0)
     teacher = teaching(journal, "")
-    old, link = follower_of(teacher, journal), teacher.keeper.broadcast
+    old, link = follower_of(teacher, journal), teacher.run_history.broadcast
     for action in actions:
         match action:
             case "back":
@@ -91,9 +91,9 @@ def test_followers_old_and_new_have_the_teachers_brain(journal, monkeypatch, act
             case "undo" | "redo":
                 getattr(teacher, action)()
             case "reset":
-                teacher.begin(*arrival.again(teacher))
+                teacher.begin(*from_url.again(teacher))
             case "scenario":
-                teacher.begin(*arrival.fresh("Second-order chain", {"hop": 0.5}))
+                teacher.begin(*from_url.fresh("Second-order chain", {"hop": 0.5}))
             case "reload":
                 teacher = reloaded(teacher, journal)
             case "branch":
@@ -102,7 +102,7 @@ def test_followers_old_and_new_have_the_teachers_brain(journal, monkeypatch, act
                 teacher.pass_time(1_234_567, gesture="play")
             case _:
                 try_each(teacher.take, [action])
-        assert teacher.keeper.broadcast == link
+        assert teacher.run_history.broadcast == link
         seen = bits(teacher.played.steppable(teacher.moment))
         assert bits(follower_of(teacher, journal).brain()._engine) == seen
         assert bits(old.brain()._engine) == seen
@@ -129,7 +129,7 @@ def test_a_second_process_follows_and_writes_nothing(journal, tmp_path):
         return student.stdout.readline() == f"{own.edges()}\n"
 
     teacher = teaching(journal)
-    link = f"http://lab.example/lab/follow?id={teacher.keeper.broadcast}"
+    link = f"http://lab.example/lab/follow?id={teacher.run_history.broadcast}"
     command = [sys.executable, "-c", STUDENT, link, tmp_path]
     before = files()
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as student:
@@ -151,11 +151,11 @@ def test_a_second_process_follows_and_writes_nothing(journal, tmp_path):
 
 def test_following_is_off_until_switched_on_and_its_id_opens_no_run(journal):
     teacher = start("remind tone", journal=journal)
-    key = teacher.keeper.home.entry.key
-    assert (teacher.keeper.broadcast, journal.broadcast_of(key)) == (None, None)
+    key = teacher.run_history.home.entry.key
+    assert (teacher.run_history.broadcast, journal.broadcast_of(key)) == (None, None)
     teacher.let_follow(True)
     with pytest.raises(labile.LabileError, match="no such run"):
-        journal.read(teacher.keeper.broadcast, BOUNDS)
+        journal.read(teacher.run_history.broadcast, BOUNDS)
     written()
     (snapshot,) = (journal.path.parent / "snapshots").iterdir()
     assert key.encode() not in snapshot.name.encode() + snapshot.read_bytes()
@@ -163,14 +163,14 @@ def test_following_is_off_until_switched_on_and_its_id_opens_no_run(journal):
 
 def test_switching_off_ends_it_for_good_and_in_every_tab(journal):
     teacher = teaching(journal)
-    link, follower = teacher.keeper.broadcast, follower_of(teacher, journal)
+    link, follower = teacher.run_history.broadcast, follower_of(teacher, journal)
     other_tab = reloaded(teacher, journal)
     assert not follower.ended
     teacher.let_follow(False)
     other_tab.do("wait 1h")
-    assert other_tab.keeper.broadcast is None
+    assert other_tab.run_history.broadcast is None
     teacher.let_follow(True)
-    assert teacher.keeper.broadcast not in (link, None)
+    assert teacher.run_history.broadcast not in (link, None)
     assert (follower.ended, follower.wait_for_change()) == (True, False)
     with pytest.raises(labile.LabileError, match="switched following off"):
         follower.brain()
@@ -213,36 +213,36 @@ def test_a_followers_brain_is_its_own(journal, tmp_path):
     assert bits(follower.brain()._engine) == bits(teacher.engine)
 
 
-def test_the_camera_shows_the_teachers_plot_and_then_that_it_has_ended(journal, tmp_path):
+def test_the_renderer_shows_the_teachers_plot_and_then_that_it_has_ended(journal, tmp_path):
     teacher = teaching(journal)
     written()
-    camera = Camera(tmp_path, teacher.keeper.broadcast)
-    first = camera.look()
-    assert camera.look() is first
+    renderer = FollowRenderer(tmp_path, teacher.run_history.broadcast)
+    first = renderer.look()
+    assert renderer.look() is first
     assert "a snapshot after 2 steps" in first.source
     teacher.do("remind light")
-    assert camera.look().scene.activation.max() == 1
+    assert renderer.look().scene.activation.max() == 1
     teacher.select_edge(1)
-    scene, own = camera.look().scene, plotting.trajectory(teacher)
+    scene, own = renderer.look().scene, plot.trajectory(teacher)
     assert (scene.trajectory.labels, scene.trajectory.now) == (own.labels, own.now)
     assert scene.trajectory.samples.tolist() == own.samples.tolist()
     assert "present light" in scene.markup["log"]
     teacher.let_follow(False)
-    assert (camera.look().ended, camera.look().scene) == (True, scene)
+    assert (renderer.look().ended, renderer.look().scene) == (True, scene)
 
 
 def test_a_student_takes_a_copy_that_leaves_the_teacher_alone(journal, tmp_path):
     teacher = teaching(journal)
     teacher.change(teacher.run.forked("<b>mine</b>", teacher.run.branch.steps))
-    link = teacher.keeper.broadcast
+    link = teacher.run_history.broadcast
     query = Query({"id": [link.encode()]})
-    page = Follow(Document(), query, Relays(tmp_path), bench=True)
-    page._show(Camera(tmp_path, link).look())
+    page = Follow(Document(), query, FollowHub(tmp_path), bench=True)
+    page._show(FollowRenderer(tmp_path, link).look())
     assert f'href="./?id={link}"' in page.regions()["copy"].html
     assert "&lt;b&gt;mine" in page.regions()["status"].html
     student = Bench(Document(), query, journal).session
-    assert (student.run, student.keeper.broadcast) == (teacher.run, None)
-    assert student.keeper.home.address != teacher.keeper.home.address
+    assert (student.run, student.run_history.broadcast) == (teacher.run, None)
+    assert student.run_history.home.address != teacher.run_history.home.address
     student.do("give anisomycin")
     assert bits(follower_of(teacher, journal).brain()._engine) == bits(teacher.engine)
     teacher.let_follow(False)
@@ -252,12 +252,15 @@ def test_a_student_takes_a_copy_that_leaves_the_teacher_alone(journal, tmp_path)
 
 def test_whoever_comes_after_the_end_sees_nothing(journal, tmp_path):
     teacher = teaching(journal)
-    camera, query = Camera(tmp_path, link := teacher.keeper.broadcast), {"id": [link.encode()]}
-    early, late = (Follow(Document(), Query(query), Relays(tmp_path), True) for _ in range(2))
-    early._show(camera.look())
+    renderer, query = (
+        FollowRenderer(tmp_path, link := teacher.run_history.broadcast),
+        {"id": [link.encode()]},
+    )
+    early, late = (Follow(Document(), Query(query), FollowHub(tmp_path), True) for _ in range(2))
+    early._show(renderer.look())
     teacher.let_follow(False)
     for page in (early, late):
-        page._show(camera.look())
+        page._show(renderer.look())
     assert "switched following off" in early.regions()["status"].html
     assert "switched following off" in late.regions()["refusal"].html
     assert [bool(page.regions()["log"].html) for page in (early, late)] == [True, False]
@@ -266,7 +269,7 @@ def test_whoever_comes_after_the_end_sees_nothing(journal, tmp_path):
 
 def test_thirty_followers_share_one_brain_and_hear_of_a_fault(journal, tmp_path, monkeypatch):
     class Watcher:
-        cost_s, picture = 0, relay.Picture()
+        cost_s, picture = 0, following.FollowFrame()
 
         def offer(self, picture):
             self.picture = picture
@@ -278,27 +281,31 @@ def test_thirty_followers_share_one_brain_and_hear_of_a_fault(journal, tmp_path,
 
     async def story():
         for each in watchers:
-            relays.join(each, teacher.keeper.broadcast)
+            follow_hub.join(each, teacher.run_history.broadcast)
         await until(lambda picture: picture.scene)
         assert len({id(each.picture) for each in watchers}) == 1
         with monkeypatch.context() as broken:
-            broken.setattr(relay.Composer, "compose", None)
+            broken.setattr(following.FrameBuilder, "compose", None)
             teacher.do("wait 1h")
             await until(lambda picture: "has failed" in picture.problem)
         await until(lambda picture: not picture.problem and picture.scene.clock == "Day 1, 11:00")
         for each in watchers:
-            relays.leave(each)
+            follow_hub.leave(each)
         await asyncio.wait_for(asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}), 60)
-        assert relays.latest(teacher.keeper.broadcast) is None
+        assert follow_hub.latest(teacher.run_history.broadcast) is None
 
-    monkeypatch.setattr(relay, "RETRY_S", 0.01)
-    teacher, relays, watchers = teaching(journal), Relays(tmp_path), [Watcher() for _ in range(30)]
+    monkeypatch.setattr(following, "RETRY_S", 0.01)
+    teacher, follow_hub, watchers = (
+        teaching(journal),
+        FollowHub(tmp_path),
+        [Watcher() for _ in range(30)],
+    )
     with ThreadPoolExecutor(1) as thread:  # Playwright may have a loop running in this one.
         thread.submit(asyncio.run, story()).result()
 
 
 def test_the_page_says_what_is_wrong_with_a_link(tmp_path):
-    page = Follow(Document(), Query({"id": [b"<script>"]}), Relays(tmp_path), bench=False)
+    page = Follow(Document(), Query({"id": [b"<script>"]}), FollowHub(tmp_path), bench=False)
     assert "&lt;script&gt;&#x27; is not a link" in page.regions()["refusal"].html
 
 
@@ -307,11 +314,11 @@ def test_another_revisions_record_can_be_followed(journal, tmp_path, monkeypatch
     monkeypatch.setattr(revision, "REVISION", revision.REVISION + 1)
     teacher = Session(file.loaded(saved, "it", BOUNDS), journal)
     teacher.let_follow(True)
-    camera = Camera(tmp_path, teacher.keeper.broadcast)
+    renderer = FollowRenderer(tmp_path, teacher.run_history.broadcast)
     assert teacher.record
-    assert camera.look().scene.clock == "Day 1, 10:00"
+    assert renderer.look().scene.clock == "Day 1, 10:00"
     teacher.run_again()
-    assert camera.look().scene.trajectory.labels == ["original, run again"]
+    assert renderer.look().scene.trajectory.labels == ["original, run again"]
     monkeypatch.undo()
     with pytest.warns(UserWarning, match="results may differ"):
         assert follower_of(teacher, journal).brain().clock == "Day 1, 10:00"
@@ -327,7 +334,7 @@ def test_on_a_full_disk_the_switch_stays_as_it_was(journal, no_room):
 
 
 def test_the_manuals_example_follows_until_the_teacher_stops(journal, monkeypatch, capsys):
-    page = Path(__file__).parents[3] / "docs/following.md"
+    page = Path(__file__).parents[3] / "docs/teach/following.md"
     (example,) = re.findall(r"```py\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
     teacher = teaching(journal, "remind tone")
     acts = iter([lambda: teacher.do("give anisomycin"), lambda: teacher.let_follow(False)])
@@ -335,14 +342,14 @@ def test_the_manuals_example_follows_until_the_teacher_stops(journal, monkeypatc
     waiting = SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: next(acts)())
     monkeypatch.setattr("labile.api.following.time", waiting)
     monkeypatch.setattr("labile.files.usual_data_dir", lambda: journal.path.parent)
-    exec(example.replace("…", teacher.keeper.broadcast), {})
+    exec(example.replace("…", teacher.run_history.broadcast), {})
     label, response = capsys.readouterr().out.split()
     assert label == "tomorrow:"
     assert 0 < float(response) < 0.5
 
 
 def test_a_broadcast_goes_with_its_run(journal, monkeypatch):
-    link = teaching(journal).keeper.broadcast
+    link = teaching(journal).run_history.broadcast
     monkeypatch.setattr(journals, "KEPT_DAYS", -1)
     journal.remove_old()
     assert not journal.is_broadcast(link)
@@ -355,7 +362,7 @@ def test_a_journal_of_format_1_is_brought_up_to_date_by_its_server_alone(tmp_pat
         labile.follow(NOBODYS, data_dir=tmp_path)
     with closing(Journal(tmp_path)) as journal:
         entry, _ = journal.read(json.loads((old / "expected.json").read_text())["key"], BOUNDS)
-        teacher = Session(entry.run, journal, Home(entry=entry))
+        teacher = Session(entry.run, journal, RunAddress(entry=entry))
         teacher.let_follow(True)
         seen = teacher.played.steppable(teacher.moment)
         assert bits(follower_of(teacher, journal).brain()._engine) == bits(seen)

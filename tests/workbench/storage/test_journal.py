@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import labile
 from benches import LINES, SEEDED, bits, start, step, texts, try_each
-from labile.app.bench import arrival
-from labile.app.bench.keeper import Home
-from labile.app.bench.session import BOUNDS, Session
+from labile.app.live import from_url
+from labile.app.live.history import RunAddress
+from labile.app.live.session import BOUNDS, Session
 from labile.storage import journal as journals
 from labile.storage.journal import Journal
 
@@ -27,8 +27,8 @@ def journal(tmp_path):
 
 
 def resumed(journal, session):
-    entry, _ = journal.read(session.keeper.home.entry.key, BOUNDS)
-    return Session(entry.run, journal, Home(entry=entry))
+    entry, _ = journal.read(session.run_history.home.entry.key, BOUNDS)
+    return Session(entry.run, journal, RunAddress(entry=entry))
 
 
 def rows(journal, table):
@@ -98,19 +98,19 @@ def test_two_tabs_on_one_run_do_not_overwrite_each_other(journal):
 
 def test_a_reset_leaves_the_old_run_and_can_be_undone(journal):
     session = start("remind tone", journal=journal)
-    address = session.keeper.home.address
-    session.begin(*arrival.fresh("First apartment", {"hop": 0.5}))
-    assert session.keeper.home.address == "scenario=First+apartment&set=hop%3D0.5"
+    address = session.run_history.home.address
+    session.begin(*from_url.fresh("First apartment", {"hop": 0.5}))
+    assert session.run_history.home.address == "scenario=First+apartment&set=hop%3D0.5"
     session.do("wait 1h")
     assert rows(journal, "runs") == 2
     session.undo()
     session.undo()
-    assert (session.keeper.home.address, session.ends) == (address, ("tone", "shock"))
+    assert (session.run_history.home.address, session.ends) == (address, ("tone", "shock"))
 
 
 @pytest.mark.parametrize("guess", ["", "%", "' OR 1=1 --", "1", lambda key: key[:-1], str.swapcase])
 def test_only_its_whole_key_opens_a_run(journal, guess):
-    key = start("remind tone", journal=journal).keeper.home.entry.key
+    key = start("remind tone", journal=journal).run_history.home.entry.key
     assert len(key) == 22
     with pytest.raises(labile.LabileError, match="no such run"):
         journal.read(guess(key) if callable(guess) else guess, BOUNDS)

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import labile
 from benches import SEEDED, bits, lines, start, try_each
-from labile.app.bench.session import BOUNDS, Session
-from labile.app.bench.sharing import link_to
+from labile.app.live.file_menu import link_to
+from labile.app.live.session import BOUNDS, Session
 from labile.storage import links
 from labile_core.engine import operations
 from labile_core.parameters import DEFAULTS

@@ -10,9 +10,9 @@ import pytest
 
 import labile
 from benches import LINES, bits, start, step, straight, try_each
-from labile.app.bench import scribe
-from labile.app.bench.broadcast import tally
-from labile.app.bench.keeper import Home
+from labile.app.live import history
+from labile.app.live.file_menu import tally
+from labile.app.live.history import RunAddress
 from labile.storage import snapshots
 from labile.storage.journal import Journal
 from labile.storage.snapshots import SnapshotStore
@@ -36,7 +36,7 @@ forget "green tea"
 @pytest.fixture
 def teacher(tmp_path, monkeypatch):
     """Following is on, and has had one snapshot. The next is taken only by `snap`."""
-    monkeypatch.setattr(scribe, "LEAST_GAP_S", 1e9)
+    monkeypatch.setattr(history, "LEAST_GAP_S", 1e9)
     with closing(Journal(tmp_path)) as journal:
         session = start("remind tone; give anisomycin; wait 1h", journal=journal)
         session.let_follow(True)
@@ -47,7 +47,7 @@ def teacher(tmp_path, monkeypatch):
 
 @pytest.fixture
 def shelf(teacher, tmp_path):
-    return SnapshotStore(tmp_path, teacher.keeper.broadcast)
+    return SnapshotStore(tmp_path, teacher.run_history.broadcast)
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def replayed(teacher, tmp_path, monkeypatch):
             patch.setattr(
                 Engine, "apply", lambda *a, **k: taken.append(a[1].text()) or real(*a, **k)
             )
-            brain = labile.follow(teacher.keeper.broadcast, data_dir=tmp_path).brain()
+            brain = labile.follow(teacher.run_history.broadcast, data_dir=tmp_path).brain()
         assert whole(brain._engine) == whole(straight(teacher.run.setup, teacher.run.branch.steps))
         return taken
 
@@ -68,11 +68,11 @@ def replayed(teacher, tmp_path, monkeypatch):
 
 
 def written():
-    scribe.WRITER.submit(int).result()
+    history.WRITER.submit(int).result()
 
 
 def snap(teacher):
-    teacher.keeper.scribe._due = 0
+    teacher.run_history.snapshot_writer._due = 0
     teacher.look()
     written()
 
@@ -167,21 +167,23 @@ def test_another_builds_snapshot_is_passed_over(teacher, replayed, monkeypatch, 
 
 def test_another_runs_snapshot_is_passed_over_though_its_steps_are_the_same(teacher, replayed):
     run = start("remind tone; give anisomycin; wait 1h", "Second-order chain").run
-    teacher.begin(run, Home())
+    teacher.begin(run, RunAddress())
     assert replayed() == everything(teacher)
 
 
 def test_a_click_does_not_wait_for_the_disk(teacher, shelf, monkeypatch):
     released, real = threading.Event(), SnapshotStore.put
     monkeypatch.setattr(SnapshotStore, "put", lambda *given: released.wait(60) and real(*given))
-    teacher.keeper.scribe._due = 0
+    teacher.run_history.snapshot_writer._due = 0
     teacher.do("remind light")
     teacher.do("wait 1d")
     assert len(shelf.paths()) == 1
     released.set()
     written()
     run = teacher.run
-    found = shelf.find(teacher.keeper.home.entry.key, run.setup, Engine().limits, run.branch.steps)
+    found = shelf.find(
+        teacher.run_history.home.entry.key, run.setup, Engine().limits, run.branch.steps
+    )
     assert whole(found.end) == whole(straight(run.setup, run.branch.steps[:4]))
 
 

@@ -10,14 +10,14 @@ from pathlib import Path
 import pytest
 
 import labile
-from labile.app.course import report, shelving
-from labile.app.course.school import School
-from labile.app.course.student import Student
-from labile.reports import gathering
-from labile.reports.collecting import collect
+from labile.app.pages.lessons import report, saved_work
+from labile.app.pages.lessons.catalog import LessonCatalog
+from labile.app.pages.lessons.student import Student
+from labile.reports import hand_ins
+from labile.reports.hand_ins import collect
 from labile.teaching import hand_in, library, marking, mystery
+from labile.teaching.attempt import LessonAttempt
 from labile.teaching.progress import Progress, Work
-from labile.teaching.sitting import Sitting
 from students import finish, sheet, take_stage
 
 # The first release wrote all that is in this folder. Never write it anew.
@@ -26,8 +26,8 @@ SECRET = mystery.secret_in(RELEASED / "data", create=False)
 QUESTION = 'text = "Which?"\nchoices = ["a", "b"]\nanswer = "a"'
 
 
-def school(folder=RELEASED / "lessons", secret=SECRET):
-    return School(library.lessons(folder), secret, reveals=True)
+def lesson_catalog(folder=RELEASED / "lessons", secret=SECRET):
+    return LessonCatalog(library.lessons(folder), secret, reveals=True)
 
 
 def released():
@@ -37,16 +37,16 @@ def released():
 def present():
     progress = Progress(student="Student A", code="seat 1")
     for lesson_id in ("protein", "mystery"):
-        finish(Student(school().sitting(lesson_id, progress)))
+        finish(Student(lesson_catalog().attempt(lesson_id, progress)))
     return progress
 
 
 def shelved():
-    return shelving.read(json.loads((RELEASED / "shelf.json").read_text("utf-8")))
+    return saved_work.read(json.loads((RELEASED / "shelf.json").read_text("utf-8")))
 
 
 def guessed(name="A", lesson_id="protein", **more):
-    guess = school().lessons[lesson_id].stages[0].answer
+    guess = lesson_catalog().lessons[lesson_id].stages[0].answer
     progress = Progress(student=name, lessons={lesson_id: {"guess": Work([guess])}}, **more)
     return hand_in.attribute(progress)
 
@@ -104,11 +104,11 @@ def test_a_released_hand_in_gives_the_table_that_it_gave(tmp_path):
 
 def test_released_progress_goes_on_where_it_was():
     progress = shelved()
-    student = Student(school().sitting("protein", progress))
-    assert student.sitting.is_met(student.stage)
+    student = Student(lesson_catalog().attempt("protein", progress))
+    assert student.attempt.is_met(student.stage)
     student.press("undo", {})
-    assert student.sitting.own_steps(student.stage) == ["give anisomycin"]
-    student = Student(school().sitting("mystery", progress))
+    assert student.attempt.own_steps(student.stage) == ["give anisomycin"]
+    student = Student(lesson_catalog().attempt("mystery", progress))
     student.press("experiment", {"dial:loudness": "0.47"})
     assert "5 experiments left" in sheet(student)
 
@@ -124,7 +124,7 @@ def test_a_mystery_is_not_marked_against_another_secret(collected, tmp_path, mak
 
 
 def test_a_mystery_begun_on_another_server_is_not_mixed_with_this_ones():
-    student = Student(school(secret=b"another").sitting("mystery", shelved()))
+    student = Student(lesson_catalog(secret=b"another").attempt("mystery", shelved()))
     assert "on another server" in sheet(student)
     with pytest.raises(labile.LabileError, match="on another server"):
         student.press("experiment", {})
@@ -135,7 +135,7 @@ def test_a_mystery_begun_on_another_server_is_not_mixed_with_this_ones():
 
 
 def test_an_unfinished_mysterys_experiments_are_handed_in_and_collected(collected):
-    page = report.html(school(), shelved())
+    page = report.html(lesson_catalog(), shelved())
     assert "0.54 gave <b>0.39</b>" in page
     row = collected({"b.html": page})[1][-1]
     assert (row["experiments"], row["tries"]) == ("0.68 gave 0.39; 0.54 gave 0.39", "2")
@@ -204,7 +204,7 @@ FLAGS, SIZE = 8, 24
 def test_a_bad_archive_is_named_and_the_rest_are_collected(
     collected, tmp_path, monkeypatch, archive, cause
 ):
-    monkeypatch.setattr(gathering, "MOST_FILES", 10)
+    monkeypatch.setattr(hand_ins, "MOST_FILES", 10)
     with pytest.raises(labile.LabileError, match=f"could not be read:\nbad.zip.*{cause}"):
         collected({"bad.zip": archive, "good.html": guessed()})
     assert [row["file"] for row in table(tmp_path / "out.csv")] == ["good.html"]
@@ -223,12 +223,12 @@ def test_right_work_stays_right_when_a_lesson_is_reworded(collected, edited, mak
     progress, folder = make(), edited(change)
     before = collected({"a.html": progress})[1]
     for lesson_id in progress.lessons:
-        student = Student(school(folder).sitting(lesson_id, progress))
+        student = Student(lesson_catalog(folder).attempt(lesson_id, progress))
         assert student.stage is None
         while student.place:
             student.press("back", {})
             assert 'data-key="onward">Next' in sheet(student)
-    said, rows = collected({"a.html": report.html(school(folder), progress)}, folder)
+    said, rows = collected({"a.html": report.html(lesson_catalog(folder), progress)}, folder)
     assert [row["correct"] for row in rows] == [row["correct"] for row in before]
     assert "A lesson has changed since the work in a.html" in said
 
@@ -251,15 +251,15 @@ def test_a_corrected_key_marks_anew_and_a_stricter_check_does_not(collected, edi
 
 def test_a_run_that_an_open_stage_needs_is_done_again_after_a_rename(edited):
     progress = Progress(student="A")
-    student = Student(school().sitting("protein", progress))
+    student = Student(lesson_catalog().attempt("protein", progress))
     take_stage(student)
     take_stage(student)
-    student = Student(school(edited(("tone", "bell"))).sitting("protein", progress))
+    student = Student(lesson_catalog(edited(("tone", "bell"))).attempt("protein", progress))
     assert student.stage.id == "block"
     assert "Please do it again" in sheet(student)
-    assert [mark.correct for mark in marking.marks(student.sitting)] == ["yes", "yes"]
+    assert [mark.correct for mark in marking.marks(student.attempt)] == ["yes", "yes"]
     finish(student)
-    assert [mark.note for mark in marking.marks(student.sitting)] == [""] * 4
+    assert [mark.note for mark in marking.marks(student.attempt)] == [""] * 4
 
 
 @pytest.mark.parametrize("more", ["", '[[stages]]\nkind = "predict"\nid = "why"\n' + QUESTION])
@@ -267,5 +267,5 @@ def test_answers_to_a_stage_that_has_gone_or_changed_its_kind_are_still_listed(m
     progress, text = present(), (RELEASED / "lessons/1-protein.toml").read_text("utf-8")
     written = progress.lessons["protein"]["why"].answers[-1]
     lesson = library.read(text.replace('id = "why"', 'id = "because"') + more)
-    last = list(marking.marks(Sitting("protein", lesson, progress, SECRET)))[-1]
+    last = list(marking.marks(LessonAttempt("protein", lesson, progress, SECRET)))[-1]
     assert (last.answer, last.correct, last.note) == (written, "", marking.GONE)

@@ -7,56 +7,55 @@ from pathlib import Path
 
 import pytest
 
-from labile.teaching import labs, library, mystery, readings, rehearsal
-from labile.teaching.dials import filled
-from labile.teaching.lesson import Do, Explain, Labs, Mystery, Observe, Predict
+from labile.teaching import labs, library, mystery, readings, validate
+from labile.teaching.attempt import LessonAttempt
+from labile.teaching.lesson import Do, Explain, Labs, Mystery, Observe, Predict, filled
 from labile.teaching.progress import Progress
-from labile.teaching.sitting import Sitting
 from labile_core import parameters
 from labile_core.steps import parse
 
-GUIDE = Path(__file__).parents[3] / "docs/teaching.md"
+GUIDE = Path(__file__).parents[3] / "docs/teach/teaching.md"
 LESSONS = library.lessons()
 each_lesson = pytest.mark.parametrize("name", LESSONS)
 
 
 def fresh(name):
-    return Sitting(name, LESSONS[name], Progress(code="student"), b"secret")
+    return LessonAttempt(name, LESSONS[name], Progress(code="student"), b"secret")
 
 
 @cache
 def completed(name):
-    sitting = fresh(name)
-    list(rehearsal.rehearse(LESSONS[name], sitting))
-    return sitting
+    attempt = fresh(name)
+    list(validate.rehearse(LESSONS[name], attempt))
+    return attempt
 
 
 def after(name, stage_id, presses):
-    """Return a sitting, and its stage, in which those buttons were pressed."""
-    sitting, stage = fresh(name), LESSONS[name].stage(stage_id)
-    rehearsal.press(sitting, stage, presses)
-    return sitting, stage
+    """Return a attempt, and its stage, in which those buttons were pressed."""
+    attempt, stage = fresh(name), LESSONS[name].stage(stage_id)
+    validate.press(attempt, stage, presses)
+    return attempt, stage
 
 
 def figure(name, stage_id, read=None, measure=None, *, presses=None):
     """Read a stage's run, at the end of its solution or of other presses."""
-    sitting, stage = completed(name), LESSONS[name].stage(stage_id)
+    attempt, stage = completed(name), LESSONS[name].stage(stage_id)
     if presses is not None:
-        sitting, stage = after(name, stage_id, presses)
-    return readings.reading(sitting.engine(stage), read or sitting.subject(stage).edge, measure)
+        attempt, stage = after(name, stage_id, presses)
+    return readings.reading(attempt.engine(stage), read or attempt.subject(stage).edge, measure)
 
 
 def accepted(name, stage_id, presses):
-    sitting, stage = after(name, stage_id, presses)
-    return sitting.is_met(stage)
+    attempt, stage = after(name, stage_id, presses)
+    return attempt.is_met(stage)
 
 
-def home(sitting, stage):
+def home(attempt, stage):
     """Return the town in which a stage's assistant says that Anna lives."""
     (town,) = [
         each
         for each in ("Leeds", "York", "Hull")
-        if readings.reading(sitting.engine(stage), f'test "Where does Anna live?" expect "{each}"')
+        if readings.reading(attempt.engine(stage), f'test "Where does Anna live?" expect "{each}"')
     ]
     return town
 
@@ -88,22 +87,22 @@ def test_every_stage_fits_the_page_and_every_task_has_a_hint(name):
 
 @each_lesson
 def test_the_guide_gives_each_stages_answer(name):
-    key, sitting = answer_key(name), completed(name)
+    key, attempt = answer_key(name), completed(name)
     assert list(key) == [stage.id for stage in LESSONS[name].stages]
     for stage in LESSONS[name].stages:
         match stage:
-            case Do() if not sitting.edge(stage):
+            case Do() if not attempt.edge(stage):
                 count = figure(name, stage.id, "memories")
                 assert key[stage.id].endswith(
-                    f": {count:.0f} memories, and it answers {home(sitting, stage)}"
+                    f": {count:.0f} memories, and it answers {home(attempt, stage)}"
                 )
             case Do():
                 assert f"{figure(name, stage.id):.2f}" in key[stage.id], stage.id
             case Labs():
-                size, found = sitting.work(stage).trials[-1]
+                size, found = attempt.work(stage).trials[-1]
                 assert key[stage.id].startswith(f"{found} labs of 20, with {size:.0f} a group")
             case Observe(read=str()):
-                assert f"{float(sitting.work(stage).answers[-1]):.2f}" in key[stage.id], stage.id
+                assert f"{float(attempt.work(stage).answers[-1]):.2f}" in key[stage.id], stage.id
             case Predict() | Observe():
                 assert key[stage.id] == stage.answer
 
@@ -145,12 +144,12 @@ def test_the_guides_further_figures_are_the_models(name, stage_id, read, presses
 
 @each_lesson
 def test_no_figure_that_a_question_prints_is_taken_for_its_answer(name):
-    sitting = completed(name)
+    attempt = completed(name)
     for stage in LESSONS[name].stages:
         if isinstance(stage, Observe) and stage.read:
-            assert sitting.is_right(stage, sitting.expected(stage))
+            assert attempt.is_right(stage, attempt.expected(stage))
             for printed in re.findall(r"0\.\d+", stage.text):
-                assert not sitting.is_right(stage, printed), stage.id
+                assert not attempt.is_right(stage, printed), stage.id
 
 
 def test_amnesia_takes_both_the_tone_and_the_drug():
@@ -292,9 +291,9 @@ def test_a_correction_inherits_the_old_facts_strength_and_a_rumour_is_the_weaker
     ],
 )
 def test_any_question_lets_a_lie_in_and_an_unprompted_correction_is_held_off(steps, town):
-    sitting, stage = fresh("agents"), LESSONS["agents"].stage("leading")
-    sitting.work(stage).steps = [*sitting.subject(stage).steps.splitlines(), *steps, "wait 1d"]
-    assert home(sitting, stage) == town
+    attempt, stage = fresh("agents"), LESSONS["agents"].stage("leading")
+    attempt.work(stage).steps = [*attempt.subject(stage).steps.splitlines(), *steps, "wait 1d"]
+    assert home(attempt, stage) == town
 
 
 def test_a_little_used_fact_loses_to_a_new_rival():
@@ -313,9 +312,9 @@ def test_the_agents_lesson_outlasts_a_small_change_of_the_model(parameter, facto
     lesson = deepcopy(LESSONS["agents"])
     for subject in lesson.subjects.values():
         subject.parameters[parameter] = min(parameters.DEFAULTS[parameter] * factor, 1)
-    sitting = Sitting("agents", lesson, Progress(), None)
-    list(rehearsal.rehearse(lesson, sitting))
-    towns = [home(sitting, stage) for stage in lesson.stages if isinstance(stage, Do)]
+    attempt = LessonAttempt("agents", lesson, Progress(), None)
+    list(validate.rehearse(lesson, attempt))
+    towns = [home(attempt, stage) for stage in lesson.stages if isinstance(stage, Do)]
     assert towns == ["Leeds", "York", "Leeds", "Hull"]
 
 

@@ -8,12 +8,12 @@ import pytest
 
 import labile
 from benches import start, texts
-from labile.app.course.director import Director
-from labile.teaching import library, rehearsal
-from labile.teaching.demo import shots
-from labile_views import sheets
+from labile.app.pages.demo.page import DemoPlayer
+from labile.teaching import library, validate
+from labile.teaching.library import shots
+from labile_views.markup import lesson_parts
 
-GUIDE = Path(__file__).parents[3] / "docs" / "writing-lessons.md"
+GUIDE = Path(__file__).parents[3] / "docs/teach/writing-lessons.md"
 EXAMPLE = re.search(r"```lesson\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)[1]
 LAST_ANSWER = library.read(EXAMPLE).stages[-1].answer
 
@@ -54,7 +54,7 @@ def test_a_mistake_is_named_with_its_file(tmp_path, old, new, message):
     assert old in EXAMPLE
     (tmp_path / "mine.toml").write_text(EXAMPLE.replace(old, new, 1), "utf-8")
     with pytest.raises(labile.LabileError, match=f"mine.toml: .*{message}"):
-        list(rehearsal.rehearse_all(tmp_path))
+        list(validate.rehearse_all(tmp_path))
 
 
 @pytest.mark.parametrize(
@@ -73,17 +73,17 @@ def test_a_dial_must_reach_the_solution(dial, solution, reachable):
     lesson = library.read(f'{text}\n[dials.x]\nlabel = "Pause"\nvalue = 0.5\n{dial}')
     refused = pytest.raises(labile.LabileError, match=f"sets 'x' to {solution}, which the dial can")
     with nullcontext() if reachable else refused:
-        list(rehearsal.rehearse(lesson))
+        list(validate.rehearse(lesson))
 
 
 def test_a_flawed_lesson_is_still_served_and_a_broken_one_is_not(tmp_path):
     flawed = EXAMPLE.replace('read = "tone -> shock"\n', 'read = "shock -> tone"\n', 1)
     (tmp_path / "1-flawed.toml").write_text(flawed, "utf-8")
-    (flaw,) = rehearsal.flaws(tmp_path)
+    (flaw,) = validate.flaws(tmp_path)
     assert re.search("1-flawed.toml: .*no edge shock → tone", flaw)
     (tmp_path / "2-broken.toml").write_text(EXAMPLE.replace("[0, 0.3]", "[0.9, 1]"), "utf-8")
     with pytest.raises(labile.LabileError, match="Its solution fails"):
-        list(rehearsal.flaws(tmp_path))
+        list(validate.flaws(tmp_path))
 
 
 def test_a_folder_is_read_in_the_order_of_its_numbers(tmp_path):
@@ -95,7 +95,9 @@ def test_a_folder_is_read_in_the_order_of_its_numbers(tmp_path):
 
 
 def test_a_lessons_text_is_markdown_and_nothing_more():
-    html = sheets.prose("**a** <img src=x> ![b](http://elsewhere/b.png) [c](javascript:alert(1))")
+    html = lesson_parts.prose(
+        "**a** <img src=x> ![b](http://elsewhere/b.png) [c](javascript:alert(1))"
+    )
     assert "<strong>a</strong>" in html
     assert "<img" not in html
     assert 'href="javascript' not in html
@@ -104,10 +106,10 @@ def test_a_lessons_text_is_markdown_and_nothing_more():
 @pytest.mark.parametrize("frame_s", [0.21, 1e9])
 def test_the_demo_takes_two_minutes_and_shows_what_its_captions_say(frame_s):
     session = start()
-    director, ends = Director(session, shots()), []
-    while not director.finished:
-        director.advance(frame_s)
-        if director.place == 6:
+    demo_player, ends = DemoPlayer(session, shots()), []
+    while not demo_player.finished:
+        demo_player.advance(frame_s)
+        if demo_player.place == 6:
             ends = {
                 each.name: session.play(each).end.read()["strength"]
                 for each in session.run.branches
@@ -131,12 +133,12 @@ def test_the_demo_takes_two_minutes_and_shows_what_its_captions_say(frame_s):
 def test_what_a_viewer_looks_at_changes_no_later_shot():
     def shots_seen(look):
         session, seen = start(), {}
-        director = Director(session, shots())
-        while not director.finished:
+        demo_player = DemoPlayer(session, shots())
+        while not demo_player.finished:
             look(session)
-            director.advance(5)
+            demo_player.advance(5)
             view = session.ends, session.cue_name, session.moment, session.run.branches
-            seen.setdefault(director.place, view)
+            seen.setdefault(demo_player.place, view)
         return list(seen.values())[1:]
 
     def stray(session):

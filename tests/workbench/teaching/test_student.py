@@ -7,14 +7,14 @@ from contextlib import nullcontext
 import pytest
 
 import labile
-from labile.app.bench import advice
-from labile.app.course import report
-from labile.reports.collecting import collect
+from labile.app.live import advice
+from labile.app.pages.lessons import report
+from labile.reports.hand_ins import collect
 from labile.storage import file, links
 from labile.teaching import hand_in, mystery
 from labile.teaching.lesson import Do, Mystery
 from labile.teaching.progress import Progress
-from students import HOSTILE, LESSONS, at_stage, finish, school, sheet, sit, take_stage
+from students import HOSTILE, LESSONS, at_stage, finish, lesson_catalog, sheet, sit, take_stage
 
 
 @pytest.mark.parametrize("lesson_id", LESSONS)
@@ -23,7 +23,7 @@ def test_a_lesson_is_completed_by_its_controls_and_by_no_mistake_and_survives_re
     while student.stage:
         take_stage(student)
         place = student.place
-        student = sit(lesson_id, Progress.read(student.sitting.progress.text()))
+        student = sit(lesson_id, Progress.read(student.attempt.progress.text()))
         assert student.place == place
     assert student.place == len(LESSONS[lesson_id].stages)
 
@@ -32,11 +32,11 @@ def test_a_finished_stage_can_be_looked_at_and_not_changed():
     student = sit("remembering")
     take_stage(student)
     take_stage(student)
-    before = student.sitting.progress.lessons["remembering"]["treated"].steps
+    before = student.attempt.progress.lessons["remembering"]["treated"].steps
     for key in ("back", "do:Play the tone", "again", "back"):
         student.press(key, {})
     student.press("onward", {"choice": "0"})
-    work = student.sitting.progress.lessons["remembering"]
+    work = student.attempt.progress.lessons["remembering"]
     assert (work["treated"].steps, work["guess"].answers) == (before, ["Much less"])
 
 
@@ -70,13 +70,13 @@ def test_nothing_but_the_results_depends_on_the_hidden_value():
             take_stage(student)
         for _ in range(3):
             student.press("experiment", {"dial:loudness": "1"})
-        work = student.sitting.work(MYSTERY)
+        work = student.attempt.work(MYSTERY)
         assert all(response < 0.5 for _, response in work.trials)
         work.trials = [(1.0, 0.4)] * 3
         work.subject = "tag"  # It is drawn from the secret, apart from the hidden value.
         student.press("onward", {"answer": "0.5"})
-        run, progress = student.session.run, student.sitting.progress
-        page = re.sub(r"base64,[^\"]*", "", report.html(school(secret), progress))
+        run, progress = student.session.run, student.attempt.progress
+        page = re.sub(r"base64,[^\"]*", "", report.html(lesson_catalog(secret), progress))
         seen.append((sheet(student), progress.text(), page, links.pack(run), file.dumped(run)))
         assert student.session.engine.history == []
     assert seen[0] == seen[1]
@@ -89,10 +89,10 @@ def test_a_mystery_has_only_so_many_experiments_even_after_starting_again():
         take_stage(student)
     for _ in range(MYSTERY.experiments):
         student.press("experiment", {"code": "first"})
-    student.sitting.start_again()
+    student.attempt.start_again()
     with pytest.raises(labile.LabileError, match="no experiment left"):
         student.press("experiment", {"code": "second"})
-    assert student.sitting.work(MYSTERY).code == "first"
+    assert student.attempt.work(MYSTERY).code == "first"
 
 
 def test_a_classs_hand_ins_become_one_table(tmp_path):
@@ -102,7 +102,7 @@ def test_a_classs_hand_ins_become_one_table(tmp_path):
     for name, code, lesson_id in ((HOSTILE, "c1", "remembering"), ("Zoë", "c2", "mystery")):
         progress = finish(sit(lesson_id, Progress(student=name, code=code), secret))
         progress.code = code if lesson_id != "mystery" else "changed since"
-        page = report.html(school(secret), progress)
+        page = report.html(lesson_catalog(secret), progress)
         assert "<img src=x" not in page
         assert page.count("data:image/svg+xml") >= 1
         assert "give anisomycin" in page
@@ -141,7 +141,7 @@ def test_a_forged_stage_is_marked_by_its_steps(tmp_path):
 )
 def test_an_empty_hand_in_is_refused(progress, message):
     with pytest.raises(labile.LabileError, match=message):
-        report.html(school(), progress)
+        report.html(lesson_catalog(), progress)
 
 
 def test_answers_of_format_one_are_read_and_newer_ones_refused():
@@ -156,8 +156,8 @@ def test_answers_of_format_one_are_read_and_newer_ones_refused():
 
 
 def reloaded(student):
-    (lesson_id,) = student.sitting.progress.lessons
-    return sit(lesson_id, Progress.read(student.sitting.progress.text()))
+    (lesson_id,) = student.attempt.progress.lessons
+    return sit(lesson_id, Progress.read(student.attempt.progress.text()))
 
 
 def test_undo_takes_back_one_press_at_a_time_through_reloads():
@@ -185,7 +185,7 @@ def test_a_press_repeated_before_the_page_has_answered_counts_once():
         for _ in range(2):
             student.press("onward", {"answer": answer, "tries": str(tries)})
     assert student.stage.id == "left"
-    assert student.sitting.work(student.stage).answers == ["0.9", "0.37"]
+    assert student.attempt.work(student.stage).answers == ["0.9", "0.37"]
 
 
 @pytest.mark.parametrize(
@@ -207,17 +207,17 @@ def test_a_press_repeated_before_the_page_has_answered_counts_once():
     ],
 )
 def test_a_sentence_is_long_enough_in_any_script(text, accepted):
-    sitting = school().sitting("remembering", Progress())
-    stage = sitting.lesson.stage("why")
+    attempt = lesson_catalog().attempt("remembering", Progress())
+    stage = attempt.lesson.stage("why")
     with nullcontext() if accepted else pytest.raises(labile.LabileError, match="too short"):
-        sitting.answer(stage, text)
-    assert sitting.is_met(stage) == accepted
+        attempt.answer(stage, text)
+    assert attempt.is_met(stage) == accepted
 
 
 def test_a_figure_may_be_typed_with_another_keyboards_digits():
     student = at_stage("remembering", "left")
     for text in ("０．３７", "0。37", "３７％", "٠٫٣٧"):  # noqa: RUF001
-        assert student.sitting.is_right(student.stage, text)
+        assert student.attempt.is_right(student.stage, text)
 
 
 @pytest.mark.parametrize(

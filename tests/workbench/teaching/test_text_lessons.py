@@ -6,18 +6,18 @@ from pathlib import Path
 import pytest
 
 import labile
-from labile.app.course import pictures, report, worksheet
-from labile.app.course.school import School
-from labile.app.course.student import Student
-from labile.teaching import library, readings, rehearsal
+from labile.app.pages.lessons import pictures, report, worksheet
+from labile.app.pages.lessons.catalog import LessonCatalog
+from labile.app.pages.lessons.student import Student
+from labile.teaching import library, readings, validate
+from labile.teaching.attempt import LessonAttempt
 from labile.teaching.marking import marks
 from labile.teaching.progress import Progress
-from labile.teaching.sitting import Sitting
 from labile_core.engine.engine import Engine
 from labile_core.rules.states import State
 from labile_core.steps import parse
 
-GUIDE = Path(__file__).parents[3] / "docs" / "writing-lessons.md"
+GUIDE = Path(__file__).parents[3] / "docs/teach/writing-lessons.md"
 OF_AN_EDGE, EXAMPLE = re.findall(r"```lesson\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)
 LEEDS, YORK = 'memory "Anna lives in Leeds"', 'memory "anna lives in York."'
 WHERE = 'test "Where does Anna live?" expect '
@@ -30,7 +30,7 @@ def brain(*steps):
 
 
 def at_the_question(text=EXAMPLE):
-    student = Student(Sitting("mine", library.read(text), Progress(student="A"), None))
+    student = Student(LessonAttempt("mine", library.read(text), Progress(student="A"), None))
     for key in ("onward", "do:Ask", "do:Correct", "onward"):
         student.press(key, {"choice": "0"})
     return student
@@ -82,39 +82,39 @@ def test_edges_and_lists_are_still_read_whatever_their_names():
 def test_a_mistake_is_named(old, new, message):
     assert old in EXAMPLE
     with pytest.raises(labile.LabileError, match=message):
-        list(rehearsal.rehearse(library.read(EXAMPLE.replace(old, new, 1))))
+        list(validate.rehearse(library.read(EXAMPLE.replace(old, new, 1))))
 
 
 def test_a_subject_whose_edge_was_left_out_is_refused():
     lesson = library.read(OF_AN_EDGE.replace('edge = "tone -> shock"\n', ""))
     with pytest.raises(labile.LabileError, match="nothing to show"):
-        list(rehearsal.rehearse(lesson))
+        list(validate.rehearse(lesson))
 
 
 def test_a_count_is_asked_for_and_marked_as_a_whole_number():
     student = at_the_question()
-    sheet = worksheet.stage_sheet(student.sitting, 2, playing=False, error="", reveals=False)
+    sheet = worksheet.stage_sheet(student.attempt, 2, playing=False, error="", reveals=False)
     assert "as a whole number" in sheet
     with pytest.raises(labile.LabileError, match="must be a whole number"):
         student.press("onward", {"answer": "1.99"})
     for answer in ("3", "2"):
         student.press("onward", {"answer": answer})
-    mark = list(marks(student.sitting))[-1]
+    mark = list(marks(student.attempt))[-1]
     assert (mark.first_answer, mark.answer, mark.correct, mark.expected) == ("3", "2", "yes", "2")
 
 
 def test_a_share_may_be_typed_as_a_percentage():
     student = at_the_question(EXAMPLE.replace('"versions"', '"share"'))
-    student.press("onward", {"answer": f"{student.sitting.figure(student.stage):.0%}"})
-    assert student.sitting.is_met(student.stage)
+    student.press("onward", {"answer": f"{student.attempt.figure(student.stage):.0%}"})
+    assert student.attempt.is_met(student.stage)
 
 
 def test_sentences_stay_text_on_the_page_and_in_the_hand_in():
     student = at_the_question(EXAMPLE.replace("wait 1d", 'remember "<b>Hi</b> meeting"\nwait 1d')
                               .replace("[1, 1], hint", "[2, 2], hint"))  # fmt: skip
-    school = School({"mine": student.sitting.lesson}, b"", reveals=False)
+    lesson_catalog = LessonCatalog({"mine": student.attempt.lesson}, b"", reveals=False)
     page = "".join(pictures.memories(student.session))
-    for html in (page, report.html(school, student.sitting.progress)):
+    for html in (page, report.html(lesson_catalog, student.attempt.progress)):
         assert "&lt;b&gt;Hi" in html
         assert "<b>Hi" not in html
         assert "The meeting is on Monday" in html

@@ -9,7 +9,7 @@ import pytest
 
 import labile
 from labile import LabileError
-from labile.command import main
+from labile.cli.main import main
 
 PROTOCOL = '''
 subjects = 16

@@ -3,12 +3,11 @@
 import pytest
 
 from labile import LabileError
-from labile.lab.catalogue import load
-from labile.tuning.fitting.columns import chosen
+from labile.experiments.catalogue import load
+from labile.tuning.fitting.data_files import Sheets, chosen
 from labile.tuning.fitting.matching import matched
 from labile.tuning.fitting.model import Model, ranges
 from labile.tuning.fitting.observations import observed
-from labile.tuning.fitting.sheets import Sheets
 
 LONG = "rat,day,tone,freezing\na,1,1,80\na,1,2,60\nb,1,1,60\nb,1,2,40\n"
 MEANS = {("all", "day 1", 1): 0.7, ("all", "day 1", 2): 0.5}

@@ -6,10 +6,9 @@ import pytest
 from scipy import stats
 
 import labile
-from labile.command import main
-from labile.lab import presets
-from labile.lab.catalogue import catalogue, examples
-from labile.lab.findings import evaluate
+from labile.cli.main import main
+from labile.experiments import presets
+from labile.experiments.catalogue import catalogue, evaluate, examples
 from labile.tuning import survivals
 from labile.tuning.contrast import contrast
 

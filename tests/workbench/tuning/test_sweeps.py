@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 
 import labile
-from labile.app import watching
-from labile.app.bench.session import BOUNDS, Session
-from labile.command import main
-from labile.lab.catalogue import examples
-from labile.lab.statistics import compare, mean_interval
+from labile.api import experiments
+from labile.app import cohorts
+from labile.app.live.session import BOUNDS, Session
+from labile.cli.main import main
+from labile.experiments.catalogue import examples
+from labile.experiments.statistics import compare, mean_interval
 from labile.storage import links
-from labile.tuning import api, resuming, settings, sweeps
+from labile.tuning import settings, sweeps
 from labile.tuning.contrast import contrast
 from labile.tuning.sweeps import Grid
 from labile.tuning.workers import Workers
@@ -74,7 +75,7 @@ def test_the_phase_map_has_its_three_phases_in_order_and_age_moves_the_border():
 
 def test_intervals_are_those_of_the_experiment():
     grid, rows = Grid(NADER, {"dose": [1]}), list(labile.run("nader").rows())
-    api.finish(grid, Workers(), None)
+    experiments.finish(grid, Workers(), None)
     drug, saline = (
         np.array([row["response"] for row in rows if row["group"] == group])
         for group in ("reminder + drug", "reminder + saline")
@@ -86,9 +87,9 @@ def test_intervals_are_those_of_the_experiment():
 
 def test_a_cell_opens_on_the_bench_as_its_typical_subject():
     grid, result = Grid(NADER, {"delay": ["2h"], "risk_share": [0.4]}), contrast(NADER)
-    api.finish(grid, Workers(), None)
+    experiments.finish(grid, Workers(), None)
     groups = [side.group for side in result.sides]
-    address = watching.outcome(NADER.changed(values=grid.setting(0)), groups, result.of.probe)
+    address = cohorts.outcome(NADER.changed(values=grid.setting(0)), groups, result.of.probe)
     session = Session(links.unpack(address.split("=")[1], BOUNDS)[0])
     drug, saline = (session.play(each).end.log.last().value for each in session.run.branches)
     assert drug - saline == grid.typical(*result.sides).item() < -0.1
@@ -146,7 +147,7 @@ def test_an_interrupted_sweep_goes_on_from_its_draft(tmp_path, monkeypatch):
     monkeypatch.setattr(sweeps, "_piece", piece)
     with pytest.raises(KeyboardInterrupt):
         labile.sweep("nader", MIXED, threads=1, out=out)
-    draft = resuming.draft_of(out)
+    draft = sweeps.draft_of(out)
     os.truncate(draft, draft.stat().st_size - 100)
     before = draft.read_bytes()
     with pytest.raises(labile.LabileError, match="is from another sweep"):

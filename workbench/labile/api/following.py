@@ -56,12 +56,13 @@ class Follower:
         A trial that is under way is finished. Once following has ended, this raises `LabileError`.
         """
         with self._lock:
-            if (seen := self._look()) is None:
+            seen = self._look()
+            if seen is None:
                 raise LabileError(ENDED)
             run = self._listener.run
-            self._listener.courses.keep_only(run.branches)
+            self._listener.replays.keep_only(run.branches)
             # What another revision recorded has no brain, so its steps are played by this one.
-            played = self._listener.courses.of(replace(run.branch, record=None), run.view.context)
+            played = self._listener.replays.of(replace(run.branch, record=None), run.view.context)
             assert isinstance(played, Replay)
             engine, self._seen = played.steppable(played.nearest(run.view.moment)), seen
             return Brain._of(EngineReader(engine))
@@ -79,12 +80,14 @@ class Follower:
         deadline = time.monotonic() + patience
         while True:
             with self._lock:
-                if (seen := self._look()) is None:
+                seen = self._look()
+                if seen is None:
                     return False
                 if seen != self._seen:
                     self._seen = seen
                     return True
-            if (left := deadline - time.monotonic()) <= 0:
+            left = deadline - time.monotonic()
+            if left <= 0:
                 return False
             time.sleep(min(left, _POLL_S))
 

@@ -8,8 +8,8 @@ import msgspec
 import panel as pn
 
 from labile_core import names
-from labile_views.drafts import DraftStore
-from labile_views.live import UNSEEN
+from labile_views.components.drafts import DraftStore
+from labile_views.components.small import UNSEEN
 
 _TITLE = re.compile(r"""^[ \t]*title[ \t]*=[ \t]*(["'])(.*?)\1""", re.MULTILINE)
 

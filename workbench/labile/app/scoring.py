@@ -3,8 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
-from labile.lab import findings
-from labile.lab.catalogue import catalogue
+from labile.experiments import catalogue
 from labile_core.parameters import Value
 
 Verdicts = dict[str, bool]
@@ -12,7 +11,7 @@ Verdicts = dict[str, bool]
 
 def verdicts(values: Mapping[str, Value], check: Callable[[], None]) -> Verdicts:
     found, key = {}, tuple(sorted(values.items()))
-    for name in catalogue():
+    for name in catalogue.catalogue():
         check()
         found[name] = reproduced(name, key)
     return found
@@ -20,4 +19,4 @@ def verdicts(values: Mapping[str, Value], check: Callable[[], None]) -> Verdicts
 
 @lru_cache(maxsize=20_000)
 def reproduced(name: str, values: tuple[tuple[str, Value], ...]) -> bool:
-    return findings.reproduced(name, dict(values))
+    return catalogue.reproduced(name, dict(values))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from labile.benchmarks import graphs, loops
-from labile.measures.timing import Figures, Options, Timing, expect, timed
+from labile.benchmarks.timing import Figures, Options, Timing, expect, timed
 from labile.results.enums import State
 
 

@@ -1,22 +1,108 @@
-"""A class on one server: how long it takes to join, and to have a click answered while all play."""
+"""A class on one server: joining, and clicking beside heavy jobs."""
 
 import asyncio
 import random
 import time
-from collections.abc import Awaitable, Callable, Mapping
-from functools import partial
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from functools import cache, partial
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 import numpy as np
 
 from labile import machine
-from labile.benchmarks import burdens, serving
-from labile.benchmarks.visitor import Visitor
+from labile.benchmarks import servers
+from labile.benchmarks.client import Client
+from labile.bundled import ASSETS
+from labile.runs.run import Run
+from labile.scenarios import scenarios
+from labile.storage import links
 from labile_core.errors import LabileError
+from labile_core.steps import parse
 
+Burden = Callable[[str], Awaitable[None]]
+_NETWORK = "2,000-edge network"
 TABS, SECONDS = 30, 10.0
 BETWEEN_CLICKS_S = 3.0  # In each tab, on average.
 LONGEST_S = 420
+
+
+@asynccontextmanager
+async def _tab(url: str, **query: str) -> AsyncIterator[Client]:
+    await (tab := Client()).join(f"{url}?{urlencode(query)}", cached=True)
+    try:
+        yield tab
+    finally:
+        tab.close()
+
+
+async def steps(url: str) -> None:
+    """Type 10,000 cues on the 2,000-edge network."""
+    async with _tab(url, scenario=_NETWORK) as tab:
+        tab.set(tab.one(kind="TextAreaInput"), "value_input", 'present "hub 6" x10000')
+        await asyncio.sleep(0.2)
+        done = tab.change(lambda _, attribute, new: attribute == "marks" and new)
+        tab.press("Run steps")
+        await done
+
+
+async def link(url: str) -> None:
+    """Open a link to five branches of that network, each of 10,000 cues over four years."""
+    run = Run(scenarios()[_NETWORK].setup)
+    for wait in range(1, 6):
+        text = f'wait {wait}s\npresent "hub 1" x10000 every 4h'
+        run = run.forked("branch", tuple(step for _, step in parse(text)))
+    async with _tab(url, link=links.pack(run)) as tab:
+        if not tab.data(tab.one(class_name="Receipt")).get("frame"):
+            await tab.change(lambda _, attribute, __: attribute == "frame")
+
+
+@cache
+def _edge_list() -> bytes:
+    ends = np.random.default_rng(0).integers(5000, size=(60_000, 2))
+    return "\n".join(f"word{cue},word{outcome}" for cue, outcome in ends).encode()
+
+
+async def upload(url: str) -> None:
+    """Upload a graph of 60,000 edges, and load it."""
+    async with _tab(url) as tab:
+        read = tab.text(" edges.")
+        tab.press("Open")
+        tab.upload("words.csv", _edge_list())
+        await read
+        loaded = tab.text("Showing ")
+        tab.press("Load the graph")
+        await loaded
+
+
+async def cohort(url: str) -> None:
+    """Run the first experiment with 20,000 subjects in each group."""
+    text = (ASSETS / "protocols" / "first-experiment.toml").read_bytes()
+    protocol = links.packed(text.replace(b"subjects = 12", b"subjects = 20000"))
+    async with _tab(f"{url}experiments", protocol=protocol) as tab:
+        done = tab.text("Done: 20,000")
+        tab.press("Run")
+        await done
+
+
+async def findings(url: str) -> None:
+    """Judge the catalogue at a threshold that no tab has tried."""
+    threshold = np.random.default_rng().uniform(0.3, 0.5)
+    async with _tab(f"{url}findings", set=f"threshold={threshold:.6f}") as tab:
+        await tab.change(lambda _, __, new: "changed" in str(new) and "…" not in new)
+
+
+async def export(tab: Client) -> None:
+    """Download a slide, from a tab that has its Share dialog open."""
+    done = tab.text(".png is among your downloads")
+    tab.press("Slide PNG")
+    await done
+
+
+ONE_VISITOR: dict[str, Burden] = {
+    each.__name__: each for each in (steps, link, upload, cohort, findings)
+}
 
 
 class Phase(NamedTuple):
@@ -65,11 +151,11 @@ class Load(NamedTuple):
 def measure(
     tabs: int = TABS,
     seconds: float = SECONDS,
-    heavy: Mapping[str, burdens.Burden] = burdens.ONE_VISITOR,
+    heavy: Mapping[str, Burden] = ONE_VISITOR,
 ) -> Load:
     """Each phase lasts `seconds`, or until its heavy job has finished once."""
     machine.raise_file_limit()  # This process holds every tab's connections.
-    with serving.lab("--classroom") as url:
+    with servers.lab("--classroom") as url:
         try:
             return asyncio.run(asyncio.wait_for(load(url, tabs, seconds, heavy), LONGEST_S))
         except (TimeoutError, ExceptionGroup) as error:
@@ -78,7 +164,7 @@ def measure(
             raise LabileError("The benchmark gave up: the server took too long.") from None
 
 
-async def load(url: str, tabs: int, seconds: float, heavy: Mapping[str, burdens.Burden]) -> Load:
+async def load(url: str, tabs: int, seconds: float, heavy: Mapping[str, Burden]) -> Load:
     alone, one_join = await _join(url, 1)
     await _play(alone[0])
     baseline = await _phase(alone, seconds / 2, between_s=0.2)
@@ -91,7 +177,7 @@ async def load(url: str, tabs: int, seconds: float, heavy: Mapping[str, burdens.
     await asyncio.gather(*map(_open_share, room))
 
     async def all_export() -> None:
-        await asyncio.gather(*map(burdens.export, room))
+        await asyncio.gather(*map(export, room))
 
     phases["with_exports"] = await _phase(room, seconds, all_export)
     for tab in room:
@@ -99,20 +185,20 @@ async def load(url: str, tabs: int, seconds: float, heavy: Mapping[str, burdens.
     return Load(tabs, all_join, one_join, baseline, phases)
 
 
-async def _join(url: str, count: int) -> tuple[list[Visitor], int]:
-    tabs, began = [Visitor() for _ in range(count)], time.perf_counter_ns()
+async def _join(url: str, count: int) -> tuple[list[Client], int]:
+    tabs, began = [Client() for _ in range(count)], time.perf_counter_ns()
     await asyncio.gather(*(tab.join(url) for tab in tabs))
     return tabs, time.perf_counter_ns() - began
 
 
-async def _play(tab: Visitor) -> None:
+async def _play(tab: Client) -> None:
     tab.set(tab.one(kind="CheckboxGroup"), "active", [0])  # Not "Pause when one opens".
     playing = tab.change(lambda _, __, new: new == "Pause")
     tab.press("Play")
     await playing
 
 
-async def _open_share(tab: Visitor) -> None:
+async def _open_share(tab: Client) -> None:
     opened = tab.change(lambda _, attribute, new: attribute == "open" and new)
     tab.press("Share")
     await opened
@@ -120,7 +206,7 @@ async def _open_share(tab: Visitor) -> None:
 
 
 async def _phase(
-    tabs: list[Visitor],
+    tabs: list[Client],
     seconds: float,
     job: Callable[[], Awaitable[None]] | None = None,
     between_s: float = BETWEEN_CLICKS_S,
@@ -129,7 +215,7 @@ async def _phase(
     jobs: list[int] = []
     began, frames, over = time.monotonic(), sum(tab.frames for tab in tabs), asyncio.Event()
 
-    async def click_on(tab: Visitor, chance: random.Random) -> None:
+    async def click_on(tab: Client, chance: random.Random) -> None:
         while not (over.is_set() and clicks):
             await asyncio.sleep(chance.uniform(0, min(2 * between_s, seconds)))
             if not (over.is_set() and clicks):
@@ -152,7 +238,7 @@ async def _phase(
 _BUTTONS = ("Remind", "Give", "Test", "Train")
 
 
-async def _click(tab: Visitor, label: str) -> None:
+async def _click(tab: Client, label: str) -> None:
     """Wait for the step's mark on the timeline, which no frame of playback would bring."""
     marked = tab.change(lambda _, attribute, __: attribute == "marks")
     tab.press(label)

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from labile.benchmarks.reference.brain import Reference
+from labile.benchmarks.timing import Figures, Options, Timing, expect, timed
 from labile.bundled import ASSETS
-from labile.lab import experiment
-from labile.lab.protocol import Protocol, read
-from labile.measures.timing import Figures, Options, Timing, expect, timed
+from labile.experiments import experiment
+from labile.experiments.protocol import Protocol, read
 from labile_core import parameters, rng
 from labile_core.engine import cohort
 from labile_core.engine.program import USUAL_SALIENCE
@@ -87,7 +87,7 @@ def _compared(protocol: Protocol, turns: int) -> Timing:
     for _ in range(turns):
         own += [timed(run) for _ in range(_RUNS_A_TURN)]
         others.append(timed(plain) * protocol.subjects / len(places))
-    scaled = f", scaled up from {len(places)} a group" * (len(places) < protocol.subjects)
+    scaled = f", scaled up from {len(places)} a group" if len(places) < protocol.subjects else ""
     return Timing.of(own, f"the plain-Python reference{scaled}", others, target=1 / 100)
 
 

@@ -4,8 +4,8 @@ from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
-from labile.benchmarks import serving
-from labile.measures.timing import Amount, Figures, Options, Timing
+from labile.benchmarks import servers
+from labile.benchmarks.timing import Amount, Figures, Options, Timing
 
 # Frames that arrive between two paints count as one.
 _PAINTS = """async (seconds) => {
@@ -44,17 +44,17 @@ def _rate(frame: Timing, about: str) -> Amount:
 
 
 def measure(options: Options, seconds: float = 5) -> Figures:
-    with serving.browser() as chromium:
-        with serving.module(f"{__package__}.lone_graphs") as url:
-            with serving.tab(chromium, url + "holoviews") as page:
+    with servers.browser() as chromium:
+        with servers.module(f"{__package__}.lone_graphs") as url:
+            with servers.tab(chromium, url + "holoviews") as page:
                 redrawn = _gaps(page, seconds)
-            with serving.tab(chromium, url + "own") as page:
+            with servers.tab(chromium, url + "own") as page:
                 alone = _timing(_gaps(page, seconds), redrawn, 1 / 3)
         yield "graph_frame", alone
         yield "graph_frames", _rate(alone, "the graph alone")
         with (
-            serving.lab("--classroom") as url,  # Or it would still be getting ready as it plays.
-            serving.tab(chromium, f"{url}?scenario=2,000-edge network") as page,
+            servers.lab("--classroom") as url,  # Or it would still be getting ready as it plays.
+            servers.tab(chromium, f"{url}?scenario=2,000-edge network") as page,
         ):
             _play(page)
             whole = _timing(_gaps(page, seconds), redrawn)

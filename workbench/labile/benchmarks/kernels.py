@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 
 from labile.benchmarks import graphs, loops, native
-from labile.measures.timing import Amount, Figures, Options, Timing, expect, timed
+from labile.benchmarks.timing import Amount, Figures, Options, Timing, expect, timed
 from labile_core.arrays import Array
 from labile_core.edges.storage import records
 from labile_core.units import DAY, HOUR

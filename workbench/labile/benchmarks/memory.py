@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor, wait
 import psutil
 
 from labile.benchmarks import graphs
-from labile.measures.timing import Amount, Figures, Options, expect
+from labile.benchmarks.timing import Amount, Figures, Options, expect
 from labile_core.edges.storage import records
 
 HUGE, REMINDERS = 10_000_000, 300

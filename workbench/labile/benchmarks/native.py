@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numba.extending import intrinsic
 
-from labile.measures.timing import expect, timed
+from labile.benchmarks.timing import expect, timed
 from labile_core._numba.compiling import hot_rule, kernel
 from labile_core.arrays import Array
 from labile_core.errors import LabileError
@@ -181,7 +181,8 @@ def program(path: Path) -> Iterator[Program]:
     if path.suffix != ".rs":
         yield Program(path.resolve(), path.name)
         return
-    if not (compiler := shutil.which("rustc")):
+    compiler = shutil.which("rustc")
+    if not compiler:
         raise LabileError(f"{path.name} is Rust source, and rustc is not installed.")
     with tempfile.TemporaryDirectory() as folder:
         built = Path(folder) / "baseline.exe"

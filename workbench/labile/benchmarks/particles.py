@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from labile.api.brain import Brain
-from labile.measures.timing import Amount, Figures, Options, by_turns
+from labile.benchmarks.timing import Amount, Figures, Options, by_turns
 from labile_core.arrays import Array
 from labile_core.parameters.particles import MOST_PARTICLES
 from labile_core.particles.field import ParticleSet, ParticleType

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from bokeh.document import Document
 
-from labile.app.bench.session import prepared
-from labile.app.pages.bench import Bench
-from labile.app.shell import Query
-from labile.measures.timing import Figures, Options, Timing, timed
+from labile.app.live.session import prepared
+from labile.app.page import Query
+from labile.app.pages.bench.page import Bench
+from labile.benchmarks.timing import Figures, Options, Timing, timed
 from labile.runs.run import Run
 from labile.storage.journal import Journal
 from labile_core.steps import parse

@@ -12,7 +12,7 @@ import numpy as np
 
 from labile.api.brain import Brain
 from labile.benchmarks import graphs
-from labile.measures.timing import Figures, Options, Timing, expect, timed
+from labile.benchmarks.timing import Figures, Options, Timing, expect, timed
 from labile_core.arrays import Array
 
 # The usual floor, and one so low that a cue reaches nearly every node. Each with its repeats.
@@ -63,7 +63,8 @@ class Spread:
 
 
 def measure(options: Options) -> Figures:
-    spread = Spread(edges := min(options.edges, LARGEST))
+    edges = min(options.edges, LARGEST)
+    spread = Spread(edges)
     for name, (floor, repeats) in REACHES.items():
         spread.reach(floor)
         spread.check(0)

@@ -5,17 +5,17 @@ from functools import partial
 import numpy as np
 from bokeh.document import Document
 
-from labile.app.pages.tune import Tune
-from labile.app.shell import Query
-from labile.lab import experiment
-from labile.lab.catalogue import examples
-from labile.lab.protocol import Protocol
-from labile.measures.timing import Figures, Options, Timing, timed
-from labile.reports import parts
+from labile.app.page import Query
+from labile.app.pages.tune.page import Tune
+from labile.benchmarks.timing import Figures, Options, Timing, timed
+from labile.experiments import experiment
+from labile.experiments.catalogue import examples
+from labile.experiments.protocol import Protocol
+from labile.reports import experiment_report
 from labile.tuning.sweeps import Grid
 from labile.tuning.workers import Workers
 from labile_views.palette import LIGHT
-from labile_views.results import figures
+from labile_views.results.cohorts import figures
 
 SWEEPS = {
     "sweep_parameters": {"window_h": "1:10", "threshold": "0.3:1"},
@@ -35,10 +35,10 @@ def measure(options: Options, side: int = 50, repeats: int = 5) -> Figures:
         cells = np.linspace(0, grid.cells - 1, _CELLS_RUN_SINGLY).astype(int).tolist()
         singly = [timed(partial(_run_cell, grid, cell)) * grid.cells for cell in cells]
         yield name, Timing.of(times, "an experiment for each cell, scaled up", singly)
-    desk = Tune(Document(), Query({})).desk
-    desk.set_values({})  # The first time, scipy loads.
+    state = Tune(Document(), Query({})).state
+    state.set_values({})  # The first time, scipy loads.
     shares = np.linspace(0.1, 0.9, 10 * repeats).tolist()
-    moves = [timed(partial(desk.set_values, {"risk_share": share})) for share in shares]
+    moves = [timed(partial(state.set_values, {"risk_share": share})) for share in shares]
     redraws = [timed(partial(_redraw, nader)) for _ in range(repeats)]
     yield "slider", Timing.of(moves, "the experiment and its HoloViews figure", redraws)
 
@@ -53,4 +53,4 @@ def _run_cell(grid: Grid, cell: int) -> None:
 
 
 def _redraw(protocol: Protocol) -> None:
-    figures(parts.drawn(experiment.run(protocol)), LIGHT)
+    figures(experiment_report.drawn(experiment.run(protocol)), LIGHT)

@@ -4,7 +4,7 @@ from functools import partial
 
 from labile.api.brain import Brain
 from labile.benchmarks import graphs
-from labile.measures.timing import Figures, Options, Timing, expect, timed
+from labile.benchmarks.timing import Figures, Options, Timing, expect, timed
 
 SMALL, OPEN = 10_000, graphs.DEGREE
 

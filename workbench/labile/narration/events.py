@@ -33,6 +33,12 @@ def measured(probe: Probe, value: float) -> str:
     }[probe.measure]
 
 
+def acting_drugs(engine: Engine) -> list[str]:
+    """Name each drug that is in the body, with its time left."""
+    ends = {dose.drug: dose.end for dose in engine.doses(engine.now)}
+    return [f"{DRUGS[drug].name} · {say_duration(end - engine.now)}" for drug, end in ends.items()]
+
+
 def worth_telling(event: Event) -> bool:
     """Say no to an event that repeats another's news, or whose figures would read 0.00."""
     match event:

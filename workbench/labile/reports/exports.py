@@ -6,8 +6,8 @@ from dataclasses import replace
 import tomli_w
 
 from labile.bundled import VERSION
-from labile.lab import protocol, scripts
-from labile.lab.spreadsheet import as_text, csv_text
+from labile.experiments import protocol, scripts
+from labile.files import as_text, csv_text
 from labile.runs import changes
 from labile.runs.history import Ends, shared_steps
 from labile.runs.replay import ReplayCache
@@ -30,10 +30,10 @@ SUBJECTS = 12
 
 def as_protocol(run: Run, edge: Ends | None) -> str:
     """Write branches as groups, each of which ends with a test of one edge, if there is one."""
-    setup, courses = run.setup, ReplayCache(run.setup, USUAL_LIMITS)
+    setup, replays = run.setup, ReplayCache(run.setup, USUAL_LIMITS)
     groups, ends = {}, {}
     for branch in run.branches:
-        played = courses.of(replace(branch, record=None), run.view.context)
+        played = replays.of(replace(branch, record=None), run.view.context)
         if edge and not len(played.track(edge)):
             raise LabileError(
                 f"The branch {branch.name!r} has no edge {' → '.join(edge)} to test. "
@@ -44,7 +44,8 @@ def as_protocol(run: Run, edge: Ends | None) -> str:
         )
         ends[branch.name] = played.last.time
     for name, end in ends.items():  # Groups are compared at one time.
-        if missing := max(ends.values()) - end:
+        missing = max(ends.values()) - end
+        if missing:
             groups[name] = joined(groups[name], [Wait(missing)])
     first = next(iter(groups.values()))
     common = min(shared_steps(first, steps) for steps in groups.values())
@@ -57,7 +58,7 @@ def as_protocol(run: Run, edge: Ends | None) -> str:
         "after": _lines([Measure.of([edge[0]], edge[1], run.view.context, "end")] if edge else []),
         "parameters": parameters.changed(setup.values),
         "groups": {
-            name + " branch" * (name in protocol.KEYS): _lines(steps[common:])
+            name + (" branch" if name in protocol.KEYS else ""): _lines(steps[common:])
             for name, steps in groups.items()
         },
     }

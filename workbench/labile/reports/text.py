@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from labile.lab import models
-from labile.lab.catalogue import catalogue
-from labile.lab.experiment import Results, protocol_of, series_of
-from labile.lab.findings import Outcome
-from labile.lab.protocol import Protocol
-from labile.lab.statistics import CAVEAT, mean_interval
-from labile.lab.verdicts import judge, probe_labels
+from labile.experiments import variants
+from labile.experiments.catalogue import Outcome, catalogue
+from labile.experiments.experiment import Results, protocol_of, series_of
+from labile.experiments.protocol import Protocol
+from labile.experiments.statistics import CAVEAT, mean_interval
+from labile.experiments.verdicts import judge, probe_labels
 from labile.narration.phrases import aligned, count
 
 _WORDS = {True: "holds", False: "FAILS", None: ""}
@@ -16,8 +15,8 @@ _WORDS = {True: "holds", False: "FAILS", None: ""}
 
 def describe(protocol: Protocol, leave_out: Collection[str] = ()) -> str:
     """Say how a protocol is run. A rival model is named, in place of the values that make it."""
-    model = models.models()[protocol.model]
-    rival = "" if protocol.model == models.OWN else f", under the rival model {model.title}"
+    model = variants.models()[protocol.model]
+    rival = "" if protocol.model == variants.OWN else f", under the rival model {model.title}"
     changed = rival + "".join(
         f", {name} = {value}"
         for name, value in protocol.parameters.items()
@@ -39,7 +38,7 @@ def experiment(results: Results) -> str:
     for series in series_of(results):
         mean, low, high = mean_interval(series.responses[:, -1])
         trials = series.responses.shape[1]
-        test = labels[series.probe] + f", trial {trials}" * (trials > 1)
+        test = labels[series.probe] + (f", trial {trials}" if trials > 1 else "")
         rows.append(
             (
                 series.group,
@@ -61,7 +60,7 @@ def findings(outcomes: Sequence[Outcome]) -> str:
             each.finding.number,
             each.finding.id,
             "yes" if each.reproduced else "MISS",
-            each.finding.protocol.title + " (contested)" * bool(each.finding.contested),
+            each.finding.protocol.title + (" (contested)" if each.finding.contested else ""),
         )
         for each in outcomes
     ]

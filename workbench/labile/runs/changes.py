@@ -11,8 +11,7 @@ import numpy as np
 from labile import pacing
 from labile.narration.phrases import VISIBLE
 from labile.runs.history import Ends, Window
-from labile.runs.record import Record
-from labile.runs.recording import Recording
+from labile.runs.record import Record, Recording
 from labile.runs.replay import ALWAYS_SAMPLED
 from labile.runs.run import Branch, Run, Steps
 from labile.runs.sampler import Pauses
@@ -118,7 +117,8 @@ def _played(
     )
 
     def look(engine: Engine) -> None:
-        if (place := places.get(next(moments))) is not None:
+        place = places.get(next(moments))
+        if place is not None:
             times[place], made[place] = engine.now, followed.searchsorted(engine.edge_count)
             table[place, : made[place]] = engine.read(followed[: made[place]], context)[_FIELDS]
 

@@ -103,7 +103,8 @@ class BranchHistory(ABC):
     def until(self, moment: Moment) -> list[Step]:
         """Return the steps that lead to a moment. A trial that is under way is finished."""
         steps = list(self.steps[: moment.steps])
-        if elapsed := moment.time - self.before(moment.steps).time:
+        elapsed = moment.time - self.before(moment.steps).time
+        if elapsed:
             steps += self.steps[moment.steps].cut(elapsed)
         return steps
 

@@ -42,15 +42,15 @@ def recorded(run: Run) -> Run:
 
 
 def _record(origin: Engine, steps: Steps, view: View, room: int) -> Record:
-    course = Replay(origin, view.context)
-    course.become(steps)
-    windows = course.all_windows()
-    sampled = _worth_sampling(course, view, windows, room)
-    course.follow(sampled, view.context)
-    engine = course.end
+    replay = Replay(origin, view.context)
+    replay.become(steps)
+    windows = replay.all_windows()
+    sampled = _worth_sampling(replay, view, windows, room)
+    replay.follow(sampled, view.context)
+    engine = replay.end
     samples = []
     for edge in sorted(sampled):
-        times, *figures = course.track(engine.ends(edge)).T
+        times, *figures = replay.track(engine.ends(edge)).T
         columns = (each.tolist() for each in (times.astype(np.int64), *figures))
         samples += list(map(rows.Sample, repeat(edge), *columns))
     opened = edges.edges(engine, sorted({window.edge for window in windows}), HOME_CONTEXT)
@@ -58,18 +58,18 @@ def _record(origin: Engine, steps: Steps, view: View, room: int) -> Record:
     return Record(
         revision=revision.REVISION,
         context=view.context,
-        spans=course.spans,
-        refusals=list(starmap(rows.Refusal, course.refusals.items())),
+        spans=replay.spans,
+        refusals=list(starmap(rows.Refusal, replay.refusals.items())),
         nodes=list(map(rows.NodeRow, engine.nodes, engine.saliences)),
         edges=_edge_rows(origin, engine),
         summaries=[
-            rows.SummaryRow(course.row((edge.cue, edge.outcome)), *astuple(edge.summary))
+            rows.SummaryRow(replay.row((edge.cue, edge.outcome)), *astuple(edge.summary))
             for edge in opened
             if edge.summary
         ],
         samples=samples,
         windows=windows,
-        nights=list(starmap(Span, course.nights().tolist())),
+        nights=list(starmap(Span, replay.nights().tolist())),
         events=[rows.Event(each.time, each.style, each.text) for each in log.entries(engine)],
         measurements=[rows.MeasurementRow(*astuple(each)) for each in measured],
         memories=list(map(_memory_row, text.memories(engine))),
@@ -88,15 +88,15 @@ def _memory_row(memory: Memory) -> rows.MemoryRow:
     return rows.MemoryRow(details.pop("id"), details.pop("text"), json.dumps(details))
 
 
-def _worth_sampling(course: Replay, view: View, windows: list[Window], room: int) -> list[int]:
+def _worth_sampling(replay: Replay, view: View, windows: list[Window], room: int) -> list[int]:
     """Choose what the plot showed, and then the edges that opened, for `room` samples."""
-    cues = course.end.edge_ends()[:, 0]
-    selected = course.row(view.edge) if view.edge else NONE
+    cues = replay.end.edge_ends()[:, 0]
+    selected = replay.row(view.edge) if view.edge else NONE
     chosen = list(range(min(ALWAYS_SAMPLED, len(cues))))
     if selected != NONE:
         siblings = np.flatnonzero(cues == cues[selected])
         chosen += [selected, *siblings[:ALWAYS_SAMPLED].tolist()]
-    moments = len(course.track(course.end.ends(0))) if len(cues) else 1
+    moments = len(replay.track(replay.end.ends(0))) if len(cues) else 1
     most = max(SURELY_SAMPLED, room // moments)
     return list(dict.fromkeys([*chosen, *(window.edge for window in windows)]))[:most]
 

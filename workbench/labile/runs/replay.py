@@ -12,7 +12,7 @@ import numpy as np
 
 from labile.results import edges
 from labile.runs.history import BranchHistory, Ends, Moment, Snapshot, Span, Window, shared_steps
-from labile.runs.recording import Recording
+from labile.runs.record import Recording
 from labile.runs.run import Branch, Setup, Steps
 from labile.runs.sampler import Sampler, pause_regularly
 from labile_core.arrays import NONE, Array, Table
@@ -42,21 +42,21 @@ class MemoryBudget:
     def __init__(self) -> None:
         self._held: WeakKeyDictionary[Replay, None] = WeakKeyDictionary()  # The latest used last.
 
-    def use(self, course: "Replay") -> None:
-        self._held.pop(course, None)
-        self._held[course] = None
+    def use(self, replay: "Replay") -> None:
+        self._held.pop(replay, None)
+        self._held[replay] = None
 
     def make_room(self) -> None:
         """Release those that were used longest ago, until the rest are within the budget."""
-        sizes = {course: size for course in self._held if (size := course.nbytes)}
-        for course in list(sizes)[:-ALWAYS_HELD]:
+        sizes = {replay: size for replay in self._held if (size := replay.nbytes)}
+        for replay in list(sizes)[:-ALWAYS_HELD]:
             if sum(sizes.values()) > MOST_BYTES:
-                course.release()
-                del sizes[course]
+                replay.release()
+                del sizes[replay]
 
 
 class ReplayState(NamedTuple):
-    """All that playing some steps has come to. It shares nothing with a course."""
+    """All that playing some steps has come to. It shares nothing with a replay."""
 
     steps: tuple[Step, ...]
     end: Engine
@@ -68,9 +68,9 @@ class ReplayState(NamedTuple):
 
 
 class Replay(BranchHistory):
-    """Only `end` is ever stepped. Checkpoints are copies of it, which courses share.
+    """Only `end` is ever stepped. Checkpoints are copies of it, which replays share.
 
-    A course that has been released keeps its samples, and plays again when its brain is asked for.
+    A replay that has been released keeps its samples, and plays again when its brain is asked for.
     """
 
     def __init__(self, origin: Engine, context: str, budget: MemoryBudget | None = None):
@@ -85,15 +85,15 @@ class Replay(BranchHistory):
         origin: Callable[[], Engine],
         budget: MemoryBudget | None = None,
     ) -> "Replay":
-        """Go on from where another course came to. Only its past needs the origin."""
-        course = object.__new__(cls)
-        course._origin, course._budget = origin, budget or MemoryBudget()
-        course._checkpoints, course._recent, course._rows = {}, {}, {}
-        course.steps, course._end, course.spans, course.refusals = progress[:4]
-        course._unsaved_s = course._interval_s = CHECKPOINT_EVERY_S
-        course._sampler = Sampler(progress.sampled, progress.context, progress.end.now)
-        course._sampler.load(progress.samples)
-        return course
+        """Go on from where another replay came to. Only its past needs the origin."""
+        replay = object.__new__(cls)
+        replay._origin, replay._budget = origin, budget or MemoryBudget()
+        replay._checkpoints, replay._recent, replay._rows = {}, {}, {}
+        replay.steps, replay._end, replay.spans, replay.refusals = progress[:4]
+        replay._unsaved_s = replay._interval_s = CHECKPOINT_EVERY_S
+        replay._sampler = Sampler(progress.sampled, progress.context, progress.end.now)
+        replay._sampler.load(progress.samples)
+        return replay
 
     def progress(self) -> ReplayState:
         return ReplayState(
@@ -205,7 +205,8 @@ class Replay(BranchHistory):
         return snapshot(engine, engine.read(context=self.context))
 
     def track(self, edge: Ends) -> Array:
-        if (row := self.row(edge)) == NONE:
+        row = self.row(edge)
+        if row == NONE:
             return np.empty((0, 3))
         self.follow([row], self.context)
         return self._sampler.track(row)
@@ -240,7 +241,7 @@ class Replay(BranchHistory):
         self._budget.make_room()
 
     def _play_again(self, steps: tuple[Step, ...], edges: list[int], context: str) -> None:
-        """Play from the start in a twin, so that an error leaves this course only released."""
+        """Play from the start in a twin, so that an error leaves this replay only released."""
         self.release()
         twin = copy.copy(self)
         twin._start(Sampler([*range(ALWAYS_SAMPLED), *edges], context, self.last.time))
@@ -368,11 +369,11 @@ class ReplayCache:
         self._played = {name: each for name, each in self._played.items() if name in names}
 
     def _nearest(self, branch: Branch, context: str) -> Replay:
-        """Copy the course that has most in common with a branch, unless a saved one has more."""
-        courses = [each for each in self._played.values() if isinstance(each, Replay)]
-        courses = [each for each in courses if each.is_held]
+        """Copy the replay that has most in common with a branch, unless a saved one has more."""
+        replays = [each for each in self._played.values() if isinstance(each, Replay)]
+        replays = [each for each in replays if each.is_held]
         best = max(
-            courses, key=lambda course: shared_steps(course.steps, branch.steps), default=None
+            replays, key=lambda replay: shared_steps(replay.steps, branch.steps), default=None
         )
         least = shared_steps(best.steps, branch.steps) + 1 if best else 0
         if self._saved and (progress := self._saved(branch.steps, least)):

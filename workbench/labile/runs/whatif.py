@@ -1,20 +1,29 @@
-"""Other futures: a branch's steps with some moved, changed or dropped, or with other parameters."""
+"""Other futures: a branch with some steps changed, and what then differs."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from labile.narration.log import step_name
-from labile.runs.history import BranchHistory, Span
+from labile.narration.phrases import VISIBLE
+from labile.runs.history import BranchHistory, Snapshot, Span, shared_steps
 from labile.runs.run import Steps, joined
+from labile_core.arrays import Array
 from labile_core.engine.engine import Engine
 from labile_core.engine.program import Program, Step
 from labile_core.errors import LabileError
 from labile_core.parameters import Value
+from labile_core.rules.states import State
 from labile_core.steps.interventions import Set
 from labile_core.steps.time import Wait
-from labile_core.units import say_duration
+from labile_core.units import say_clock, say_duration
+
+MOST_ROWS = 6
+MISSING = "–"
 
 
 class Rewritten(NamedTuple):
@@ -90,3 +99,96 @@ def _waits(start: int, stop: int, vigils: list[Span]) -> Iterator[Wait]:
             start = min(ended, stop)
     if start < stop:
         yield Wait(stop - start)
+
+
+class Difference(NamedTuple):
+    what: str
+    here: str
+    there: str
+
+
+def in_steps(here: BranchHistory, there: BranchHistory, start: int) -> list[Difference]:
+    """List the steps that one branch lacks or has at another time. `start` sets the clock."""
+    same = shared_steps(here.steps, there.steps)
+    own, others = _timed(here, same), _timed(there, same)
+    times: dict[Step, tuple[list[int], list[int]]] = {}
+    for side, timed in enumerate((own - others, others - own)):
+        for step, time in timed.elements():
+            times.setdefault(step, ([], []))[side].append(time)
+
+    def when(moments: list[int]) -> str:
+        more = f" and {len(moments) - 1:,} more" if len(moments) > 1 else ""
+        return say_clock(start + moments[0]) + more if moments else MISSING
+
+    ordered = sorted(times, key=lambda step: min(times[step][0] + times[step][1]))
+    rows = [Difference(step.text(), *map(when, times[step])) for step in ordered[:MOST_ROWS]]
+    return rows + _the_rest(len(ordered), "steps")
+
+
+def _timed(played: BranchHistory, first: int) -> Counter[tuple[Step, int]]:
+    return Counter(
+        (step, span.began)
+        for step, span in zip(played.steps[first:], played.spans[first:], strict=True)
+        if not isinstance(step, Wait) or step.awake
+    )
+
+
+def in_edges(here: Snapshot, there: Snapshot) -> list[Difference]:
+    """List the edges that differ, those that differ most first."""
+    names = list(dict.fromkeys([*here.nodes, *there.nodes]))
+    numbers = {name: number for number, name in enumerate(names)}
+    keys = [
+        np.array([numbers[name] for name in each.nodes], int)[each.ends] @ (len(names), 1)
+        for each in (here, there)
+    ]
+    either = np.union1d(*keys)
+    own, others = (_aligned(*pair, either) for pair in zip((here, there), keys, strict=True))
+    gaps = np.abs(np.nan_to_num(own, nan=-1) - np.nan_to_num(others, nan=-1))
+    size = np.maximum(gaps[:, :2].max(axis=1), VISIBLE * (gaps[:, 2] > 0))
+    differing = np.argsort(-size, kind="stable")[: np.count_nonzero(size >= VISIBLE)]
+    rows = [
+        Difference(
+            " → ".join(names[node] for node in divmod(int(either[edge]), len(names))),
+            _say(*own[edge]),
+            _say(*others[edge]),
+        )
+        for edge in differing[:MOST_ROWS]
+    ]
+    return rows + _the_rest(len(differing), "edges")
+
+
+def _aligned(snapshot: Snapshot, keys: Array, either: Array) -> Array:
+    figures = np.full((len(either), 3), np.nan)
+    columns = np.column_stack([snapshot.strength, snapshot.response, snapshot.state])
+    figures[np.searchsorted(either, keys[~snapshot.absent])] = columns[~snapshot.absent]
+    return figures
+
+
+def _say(strength: float, response: float, state: float) -> str:
+    if np.isnan(strength):
+        return MISSING
+    answers = f", response {response:.2f}" if abs(strength - response) >= VISIBLE else ""
+    return f"{strength:.2f}{answers}" + (f", {State(int(state))}" if state != State.STABLE else "")
+
+
+def in_tests(here: BranchHistory, there: BranchHistory) -> list[Difference]:
+    """List the tests that both branches made, with different results."""
+    own, others = here.tests(), there.tests()
+    rows = [
+        Difference(
+            test + (f" ({measure})" if measure != "response" else ""),
+            f"{own[test, cue, measure]:.2f}",
+            f"{response:.2f}",
+        )
+        for (test, cue, measure), response in others.items()
+        if abs(own.get((test, cue, measure), response) - response) >= VISIBLE
+    ]
+    return rows[:MOST_ROWS] + _the_rest(len(rows), "tests")
+
+
+def _the_rest(count: int, things: str) -> list[Difference]:
+    return (
+        ([Difference(f"and {count - MOST_ROWS:,} more {things}", "", "")])
+        if (count > MOST_ROWS)
+        else []
+    )

@@ -13,9 +13,8 @@ import msgspec
 from labile.runs.replay import ReplayCache, ReplayState, Saved
 from labile.runs.run import Bounds, Branch, Run, Steps, View
 from labile.storage import journal
-from labile.storage.checksums import DamagedError
-from labile.storage.databases import pragma
-from labile.storage.journal_rows import FAULTS, Rows, cause_of
+from labile.storage.databases import DamagedError, pragma
+from labile.storage.journal import FAULTS, Rows, cause_of
 from labile.storage.plain import PlainBranch, PlainRun, restored
 from labile.storage.snapshots import SnapshotStore
 from labile_core import revision
@@ -79,10 +78,10 @@ def reading(data: Path) -> Iterator[sqlite3.Connection]:
 
 
 class Listener:
-    """The teacher's `run` as last heard, and its `courses`, which begin from snapshots."""
+    """The teacher's `run` as last heard, and its `replays`, which begin from snapshots."""
 
     run: Run
-    courses: ReplayCache
+    replays: ReplayCache
 
     def __init__(self, data: Path, link: object, bounds: Bounds):
         self.broadcast, self._data, self._bounds = broadcast_in(link), data, bounds
@@ -96,9 +95,13 @@ class Listener:
         """What to say if the teacher's model is not this one."""
         theirs = self._stamp.revision if self._stamp else revision.REVISION
         return (
-            f"This run was made with revision {theirs} of the model, and is followed with "
-            f"revision {revision.REVISION}, so results may differ."
-        ) * (theirs != revision.REVISION)
+            (
+                f"This run was made with revision {theirs} of the model, and is followed with "
+                f"revision {revision.REVISION}, so results may differ."
+            )
+            if (theirs != revision.REVISION)
+            else ""
+        )
 
     def hear(self) -> bool:
         """Catch up with the journal, and tell if anything has changed."""
@@ -106,14 +109,17 @@ class Listener:
         with reading(self._data) as database:
             # A damaged index could lead to another teacher's row.
             query = "SELECT run FROM broadcasts NOT INDEXED WHERE id = ?"
-            if not (found := database.execute(query, (self.broadcast,)).fetchone()):
+            found = database.execute(query, (self.broadcast,)).fetchone()
+            if not found:
                 raise EndedError(ENDED) if last else LabileError(_UNKNOWN)
             (key,) = found
             checked = pragma(database, "user_version") >= _CHECKSUMS_SINCE
             rows = Rows(database, key, checked=checked)
-            if not (head := rows.head()):
+            head = rows.head()
+            if not head:
                 raise DamagedError
-            if (stamp := _Stamp(key, *head)) == last:
+            stamp = _Stamp(key, *head)
+            if stamp == last:
                 return False
             view = msgspec.json.decode(stamp.view, type=View)
             same_run = last is not None and stamp.key == last.key
@@ -128,11 +134,11 @@ class Listener:
         else:
             run = restored(PlainRun(stamp.revision, setup, branches, view), self._bounds)
             if not same_run:
-                self.courses = ReplayCache(
+                self.replays = ReplayCache(
                     run.setup, self._bounds.limits, self._saved(stamp.key, run)
                 )
                 self.resumed_at = None
-            self.run = replace(run, setup=self.courses.setup)
+            self.run = replace(run, setup=self.replays.setup)
         if branches is not None:
             pairs = zip(branches, self.run.branches, strict=True)
             self._steps = {t: s for a, b in pairs for t, s in zip(a.steps, b.steps, strict=True)}

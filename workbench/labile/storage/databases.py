@@ -1,16 +1,28 @@
-"""SQLite where it lacks something: databases as bytes, and a log on a network folder."""
+"""What SQLite lacks: checksums of values, databases as bytes, and a log on any disk."""
 
 import sqlite3
 import tempfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from msgspec import msgpack
+
 from labile_core.errors import LabileError
 
 # A write-ahead log needs memory that is shared through a file, which some folders do not give.
 _NO_SHARED_MEMORY = ("SQLITE_IOERR_SHM", "SQLITE_CANTOPEN", "SQLITE_PROTOCOL", "SQLITE_READONLY")
+
+
+class DamagedError(ValueError):
+    """What was read is not what was written."""
+
+
+def checksum(values: object) -> int:
+    """Return a number that differs if any one bit of some plain values does."""
+    return zlib.crc32(msgpack.encode(values))
 
 
 def pragma(database: sqlite3.Connection, text: str) -> Any:

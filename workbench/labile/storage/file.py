@@ -13,7 +13,7 @@ from labile.bundled import VERSION
 from labile.runs.recorder import recorded
 from labile.runs.run import Bounds, Run
 from labile.storage import databases
-from labile.storage.checksums import DamagedError, checksum
+from labile.storage.databases import DamagedError, checksum
 from labile.storage.plain import PlainRun, plain_run, restored
 from labile_core import revision
 from labile_core.errors import LabileError, LimitError

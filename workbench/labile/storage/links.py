@@ -80,7 +80,8 @@ def unpack(text: str, bounds: Bounds) -> tuple[Run, int]:
 
 def _scenario_graph(digest: str) -> Graph:
     for scenario in scenarios().values():
-        if (graph := plain_setup(scenario.setup).graph) and _digest(graph) == digest:
+        graph = plain_setup(scenario.setup).graph
+        if graph and _digest(graph) == digest:
             return graph
     raise LabileError("It names a scenario that this server does not have. Ask for the file.")
 

@@ -58,7 +58,8 @@ def plain_setup(setup: Setup) -> PlainSetup:
         graph, steps = plain_graph(network), steps[1:]
     values = {**DEFAULTS, **setup.values}
     plain = PlainSetup(setup.title, setup.seed, setup.start, values, _lines(steps), graph)
-    if callbacks := setup.callbacks:
+    callbacks = setup.callbacks
+    if callbacks:
         plain.vectors = {
             text: v.astype("<f4").tobytes() for text, v in callbacks.vectors.items()
         } or None
@@ -86,7 +87,7 @@ def restored(plain: PlainRun, bounds: Bounds) -> Run:
     except LimitError:
         raise
     except LabileError as error:
-        newer = " A newer Labile made it." * (plain.revision > revision.REVISION)
+        newer = " A newer Labile made it." if plain.revision > revision.REVISION else ""
         raise LabileError(f"{error}{newer}") from None
 
 

@@ -22,7 +22,8 @@ def attribute(progress: Progress) -> str:
 
 def read(page: bytes) -> Progress:
     page = page.replace(b"\0", b"")
-    if not (found := _PACKED.search(page)):
+    found = _PACKED.search(page)
+    if not found:
         raise NotAHandInError("This is not a Labile hand-in.")
     try:
         progress = Progress.read(base64.urlsafe_b64decode(found[1]).decode())

@@ -2,9 +2,9 @@
 
 from functools import cache, lru_cache
 
-from labile.lab import catalogue, experiment, protocol, statistics
-from labile.lab.protocol import Protocol
-from labile.lab.statistics import Difference
+from labile.experiments import catalogue, experiment, protocol, statistics
+from labile.experiments.protocol import Protocol
+from labile.experiments.statistics import Difference
 from labile.teaching.lesson import Labs
 from labile_core import units
 from labile_core.errors import unknown

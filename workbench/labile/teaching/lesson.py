@@ -1,18 +1,23 @@
-"""What a lesson's file can say. Each class is one of its tables."""
+"""What a lesson's file can say, with a class for each of its tables."""
 
 import math
+import re
+from collections.abc import Mapping
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
+from labile_core import units
 from labile_core.errors import LabileError, unknown
 from labile_core.names import HOME_CONTEXT
 from labile_core.parameters import Value
+from labile_core.steps.parser import digits
 
 Phase = Literal["predict", "do", "observe", "explain"]
 PHASES: tuple[Phase, ...] = ("predict", "do", "observe", "explain")
 Id = Annotated[str, Meta(pattern=r"^[a-z0-9-]{1,40}$")]
 Range = tuple[float, float]
+_DIAL = re.compile(r"\{(\w+)\}")
 
 
 class FlawError(LabileError):
@@ -197,3 +202,28 @@ class Term(Table, kw_only=True):
     region: str = ""  # Where in the brain.
     model: str = ""  # What stands for it in Labile.
     source: str = ""
+
+
+def dials_in(text: str) -> list[str]:
+    return _DIAL.findall(text)
+
+
+def nearest(dial: Dial, value: float) -> float:
+    """Return the place at which a browser's slider stops for a value."""
+    low, high = dial.range
+    last = math.floor((high - low) / dial.step + 1e-9)
+    place = min(math.floor((value - low) / dial.step + 0.5 + 1e-9), last)
+    return round(low + place * dial.step, 9)
+
+
+def filled(lesson: Lesson, text: str, dials: Mapping[str, float]) -> str:
+    """Put the dials' values into steps."""
+
+    def value(match: re.Match[str]) -> str:
+        if match[1] not in lesson.dials:
+            raise unknown("dial", match[1], lesson.dials)
+        dial = lesson.dials[match[1]]
+        given = dials.get(match[1], nearest(dial, dial.value))
+        return digits(round(units.number(given, dial.label, *dial.range), 9))
+
+    return _DIAL.sub(value, text)

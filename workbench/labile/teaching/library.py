@@ -1,4 +1,4 @@
-"""Reading lessons and the glossary from their files. An error names the file and the line."""
+"""Reading lessons, the glossary and the demo's script. An error names its line."""
 
 import re
 from functools import cache
@@ -9,10 +9,20 @@ import msgspec
 
 from labile import files
 from labile.bundled import TUTORIALS
-from labile.lab import document
+from labile.experiments import document
 from labile.teaching import checks, readings
-from labile.teaching.dials import filled
-from labile.teaching.lesson import PHASES, Do, Lesson, Mystery, Observe, Predict, Stage, Term
+from labile.teaching.lesson import (
+    PHASES,
+    Do,
+    Lesson,
+    Mystery,
+    Observe,
+    Predict,
+    Stage,
+    Table,
+    Term,
+    filled,
+)
 from labile_core import parameters, units
 from labile_core.engine.engine import Engine
 from labile_core.errors import LabileError, unknown
@@ -159,3 +169,22 @@ def _check_doing(lesson: Lesson, stage: Do, earlier: dict[str, Do]) -> None:
         readings.edge_named(stage.edge)
     for check in stage.checks:
         checks.check_form(check)
+
+
+class Shot(Table, kw_only=True):
+    """A caption, what happens as it appears, and what moves for as long as it is shown."""
+
+    caption: str
+    seconds: float
+    scenario: str | None = None
+    steps: str | None = None
+    passes: str | None = None  # So much time.
+    rewinds: bool = False  # To the end of the first step.
+    delays: tuple[str, str] | None = None  # The last step that begins with these words, by so long.
+
+
+@cache
+def shots() -> list[Shot]:
+    script = document.parse(files.read_text(TUTORIALS / "demo.toml"))
+    found: list[Shot] = converted(script.values["shots"], list[Shot])
+    return found

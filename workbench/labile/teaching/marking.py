@@ -7,9 +7,9 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from labile.teaching.attempt import LessonAttempt
 from labile.teaching.lesson import Do, Explain, Labs, Mystery, Observe, Predict, Stage
 from labile.teaching.progress import Work
-from labile.teaching.sitting import Sitting
 from labile_core import units
 
 CHANGED = "The lesson has changed since. This is the mark that the page gave at the time."
@@ -41,14 +41,14 @@ class Verdict(NamedTuple):
     note: str = ""
 
 
-def marks(sitting: Sitting) -> Iterator[Mark]:
+def marks(attempt: LessonAttempt) -> Iterator[Mark]:
     """Mark each stage that has been worked on."""
-    for stage in sitting.lesson.stages:
-        work = sitting.work(stage)
-        tries = _tries(sitting, stage)
+    for stage in attempt.lesson.stages:
+        work = attempt.work(stage)
+        tries = _tries(attempt, stage)
         if not (tries or work.trials):
             continue
-        verdict = judge(sitting, stage)
+        verdict = judge(attempt, stage)
         is_mystery = isinstance(stage, Mystery)
         yield Mark(
             stage=stage.id,
@@ -63,7 +63,7 @@ def marks(sitting: Sitting) -> Iterator[Mark]:
             experiments=_experiments(work) if is_mystery else "",
             note=verdict.note,
         )
-    for stage_id, work in sitting.strays().items():
+    for stage_id, work in attempt.strays().items():
         tries = work.answers or ["; ".join(work.steps or ())]
         yield Mark(
             stage_id, "", "", tries[-1], tries[0], len(tries), work.hints, "", "",
@@ -71,26 +71,26 @@ def marks(sitting: Sitting) -> Iterator[Mark]:
         )  # fmt: skip
 
 
-def judge(sitting: Sitting, stage: Stage) -> Verdict:
+def judge(attempt: LessonAttempt, stage: Stage) -> Verdict:
     if isinstance(stage, Explain):
         return Verdict(None, " ".join(stage.answer.split()))
     if isinstance(stage, Mystery):
-        return _judge_mystery(sitting, stage)
-    was_right, changed = sitting.was_right(stage), sitting.has_changed(stage)
-    if changed and not sitting.fits(stage):
+        return _judge_mystery(attempt, stage)
+    was_right, changed = attempt.was_right(stage), attempt.has_changed(stage)
+    if changed and not attempt.fits(stage):
         return Verdict(was_right, note=UNJUDGED if was_right is None else CHANGED)
-    right, expected = sitting.fits(stage) and sitting.passes(stage), _expected(sitting, stage)
+    right, expected = attempt.fits(stage) and attempt.passes(stage), _expected(attempt, stage)
     is_choice = isinstance(stage, Predict | Observe) and bool(stage.choices)
-    if right or not was_right or (is_choice and sitting.fits(stage)):  # A key may be corrected.
+    if right or not was_right or (is_choice and attempt.fits(stage)):  # A key may be corrected.
         return Verdict(right, expected)
     return Verdict(True, note=CHANGED) if changed else Verdict(False, expected, DISPUTED)
 
 
-def _judge_mystery(sitting: Sitting, stage: Mystery) -> Verdict:
-    answers, hidden = sitting.work(stage).answers, sitting.hidden(stage)
+def _judge_mystery(attempt: LessonAttempt, stage: Mystery) -> Verdict:
+    answers, hidden = attempt.work(stage).answers, attempt.hidden(stage)
     if hidden is None:
         return Verdict(None, note=NO_SECRET)
-    if not sitting.has_same_subject(stage):
+    if not attempt.has_same_subject(stage):
         return Verdict(None, note=OTHER_SUBJECT)
     if not answers:
         return Verdict(None, f"{hidden:.3f}", UNFINISHED)
@@ -98,18 +98,18 @@ def _judge_mystery(sitting: Sitting, stage: Mystery) -> Verdict:
     return Verdict(abs(estimate - hidden) <= stage.tolerance, f"{hidden:.3f}")
 
 
-def _expected(sitting: Sitting, stage: Do | Labs | Predict | Observe) -> str:
+def _expected(attempt: LessonAttempt, stage: Do | Labs | Predict | Observe) -> str:
     if isinstance(stage, Do | Labs):
         return ""
     if isinstance(stage, Observe) and stage.read is not None:
-        return sitting.expected(stage)
+        return attempt.expected(stage)
     return stage.answer or ""
 
 
-def _tries(sitting: Sitting, stage: Stage) -> list[str]:
-    work = sitting.work(stage)
+def _tries(attempt: LessonAttempt, stage: Stage) -> list[str]:
+    work = attempt.work(stage)
     if isinstance(stage, Do):
-        steps = sitting.own_steps(stage)
+        steps = attempt.own_steps(stage)
         return ["; ".join(steps)] if steps else []
     if isinstance(stage, Labs):
         return [f"{size:.0f} a group: found by {found:.0f} labs" for size, found in work.trials]

@@ -27,7 +27,8 @@ def edge_named(text: str) -> tuple[str, str]:
 
 def reading(engine: Engine, text: str, measure: str | None = None) -> float:
     """Read an edge or text memories, or take a `test` or a `recall`. What is not there reads 0."""
-    if of_text := text_readings.measures(text):
+    of_text = text_readings.measures(text)
+    if of_text:
         return text_readings.reading(engine, text, _choice(measure, of_text))
     if text.split(" ")[0] not in ("test", "recall"):
         ends, field = edge_named(text), _choice(measure, _OF_AN_EDGE)

@@ -40,14 +40,16 @@ def measures(text: str) -> tuple[str, ...]:
 
 def reading(engine: Engine, text: str, measure: str) -> float:
     """Take a reading, which changes nothing. A memory that does not exist reads 0."""
-    if test := _test(text):
+    test = _test(text)
+    if test:
         assert test.expect
         ranking = recall.rank(text_context(engine), test.query)
         return float(
             recall.says(ranking, test.expect) if measure == "correct" else ranking.confidence or 0
         )
     memories = recollections.memories(engine)
-    if (wording := _wording(text)) is None:
+    wording = _wording(text)
+    if wording is None:
         return len(memories)
     holders = [each for each in memories if _share(each, wording) is not None]
     holder = max(holders, key=lambda each: _share(each, wording) or 0, default=None)

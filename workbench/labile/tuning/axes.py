@@ -9,8 +9,8 @@ from itertools import islice
 
 import numpy as np
 
-from labile.lab import scripts
-from labile.lab.protocol import Protocol
+from labile.experiments import scripts
+from labile.experiments.protocol import Protocol
 from labile_core import parameters, units
 from labile_core.errors import LabileError, LimitError, quote, unknown
 from labile_core.parameters import DECLARED, Value
@@ -47,7 +47,8 @@ def usual_range(protocol: Protocol, name: str) -> str:
     """Suggest a range: the protocol's own, a parameter's slider's, or one around the value."""
     if name in protocol.tune.ranges:
         return protocol.tune.ranges[name]
-    if isinstance(declared := DECLARED.get(name), Choice):
+    declared = DECLARED.get(name)
+    if isinstance(declared, Choice):
         return ", ".join(declared.objects)
     if declared:
         return "{:g}:{:g}".format(*declared.get_soft_bounds())
@@ -131,7 +132,8 @@ def _end(name: str, text: str, timed: bool) -> float:
         return float(units.duration("0s" if text == "0" else text, "An end", signed=True))
     if name not in DECLARED:
         return units.number(text, "An end", *_ANY)
-    if isinstance(value := parameters.checked(name, text)[1], str):
+    value = parameters.checked(name, text)[1]
+    if isinstance(value, str):
         raise LabileError(f"It has no range. List some of: {', '.join(DECLARED[name].objects)}.")
     return value
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from labile.lab.protocol import Protocol
-from labile.lab.verdicts import labelled
+from labile.experiments.protocol import Protocol
+from labile.experiments.verdicts import labelled
 from labile.tuning import settings
 from labile.tuning.settings import Setting
 from labile_core.arrays import Array
@@ -71,7 +71,7 @@ def contrast(
     name = _named("test", test, list(shared))
     probe, rival = shared[name], counterpart(protocol, other or own, shared[name])
     assert rival
-    label = f"{own}{f' minus {other}' * bool(other)}: {name if rival == probe else probe.test}"
+    label = f"{own}{f' minus {other}' if other else ''}: {name if rival == probe else probe.test}"
     return Contrast(Side(own, probe), Side(other, rival) if other else None, label)
 
 

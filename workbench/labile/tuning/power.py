@@ -8,8 +8,8 @@ import numpy as np
 import scipy  # It loads each of its parts at first use.
 
 from labile import pacing
-from labile.lab import statistics
-from labile.lab.protocol import Protocol
+from labile.experiments import statistics
+from labile.experiments.protocol import Protocol
 from labile.tuning.contrast import Contrast
 from labile.tuning.sweeps import USUAL_ALLOWANCE, Allowance
 from labile_core import units

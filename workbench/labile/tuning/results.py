@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from labile import files
 from labile.bundled import VERSION
-from labile.lab import spreadsheet
 from labile.tuning.contrast import contrast
 from labile.tuning.sweeps import Grid
 from labile_core.arrays import Array
@@ -39,19 +38,36 @@ class Sweep:
         return dict(zip(_columns(self._grid), places, strict=False))
 
     def mean(self, group: str, *, test: str | None = None) -> Array:
-        """Return a group's mean in each cell."""
+        """Return a group's mean in each cell.
+
+        Args:
+            group: Its name.
+            test: The test at which it is measured. By default, as the protocol says.
+        """
         return self._grid.summary(contrast(self._grid.protocol, group, "", test).of)[0].copy()
 
     def difference(
         self, *, group: str | None = None, against: str | None = None, test: str | None = None
     ) -> Array:
-        """Return one group's mean less another's. What is None comes from the protocol."""
+        """Return one group's mean less another's. What is None comes from the protocol.
+
+        Args:
+            group: The group whose mean is taken.
+            against: The group whose mean is subtracted.
+            test: The test at which they are measured.
+        """
         return self._grid.difference(contrast(self._grid.protocol, group, against, test))[0].copy()
 
     def phases(
         self, *, group: str | None = None, against: str | None = None, test: str | None = None
     ) -> NDArray[np.str_]:
-        """Return an array that names the typical subject's difference, such as "no effect"."""
+        """Return an array that names the typical subject's difference, such as "no effect".
+
+        Args:
+            group: The group whose mean is taken.
+            against: The group whose mean is subtracted.
+            test: The test at which they are measured.
+        """
         chosen = contrast(self._grid.protocol, group, against, test)
         names = np.array([*self._grid.phase_names(chosen), ""])
         places: NDArray[np.intp] = np.nan_to_num(self._grid.phases(chosen), nan=2).astype(np.intp)
@@ -62,23 +78,31 @@ class Sweep:
         return (dict(zip(_columns(self._grid), row, strict=True)) for row in _rows(self._grid, str))
 
     def to_csv(self, path: str | Path) -> None:
-        """Write the rows to a file."""
+        """Write the rows as CSV.
+
+        Args:
+            path: Where to write. A file that is there is replaced.
+        """
         files.write_text(files.as_path(path), csv_text(self._grid))
 
 
 def csv_text(grid: Grid) -> str:
-    header = list(map(spreadsheet.as_text, _columns(grid)))
-    return spreadsheet.csv_text(header, _rows(grid, spreadsheet.as_text))
+    header = list(map(files.as_text, _columns(grid)))
+    return files.csv_text(header, _rows(grid, files.as_text))
 
 
 def _columns(grid: Grid) -> list[str]:
     """A variable's column has its unit, as a parameter's name does already."""
     names = [
-        axis.name + f"_{axis.unit}" * bool(axis.unit and axis.name in grid.protocol.variables)
+        axis.name + (f"_{axis.unit}" if axis.unit and axis.name in grid.protocol.variables else "")
         for axis in grid.axes
     ]
     model = "labile_model" if "model" in names else "model"  # A variable keeps its name.
-    return [*(name + "_value" * (name in _COLUMNS) for name in names), *_COLUMNS, model]
+    return [
+        *(name + ("_value" if name in _COLUMNS else "") for name in names),
+        *_COLUMNS,
+        model,
+    ]
 
 
 def _rows(grid: Grid, text: Callable[[str], str]) -> Iterator[tuple[object, ...]]:

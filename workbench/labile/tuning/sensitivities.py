@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from labile.lab.protocol import Protocol
+from labile.experiments.protocol import Protocol
 from labile.tuning.contrast import Contrast
 from labile.tuning.settings import Setting
 from labile.tuning.sweeps import USUAL_ALLOWANCE, Allowance
@@ -102,7 +102,8 @@ def _bounds(
     acting = DECLARED if any(plan.calls for plan in protocol.groups.values()) else OF_EDGES
     for name in names or [name for name in acting if isinstance(DECLARED[name], Quantity)]:
         key = parameters.checked(name, values.get(str(name).strip().casefold(), 0))[0]
-        if isinstance(value := values[key], str):
+        value = values[key]
+        if isinstance(value, str):
             raise LabileError(f"{key} is a choice, and has no range. Sweep it instead.")
         least, most = DECLARED[key].bounds
         reach = spread * (value or DECLARED[key].get_soft_bounds()[1])

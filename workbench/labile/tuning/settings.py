@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labile import pacing
-from labile.lab import scripts
-from labile.lab.protocol import Protocol, planned
+from labile.experiments import scripts
+from labile.experiments.protocol import Protocol, planned
 from labile_core import parameters, units
 from labile_core.arrays import Array
 from labile_core.engine import cohort

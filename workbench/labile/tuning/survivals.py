@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from labile.lab.catalogue import catalogue
-from labile.lab.findings import reproduced
+from labile.experiments.catalogue import catalogue, reproduced
 from labile.tuning import axes
 from labile.tuning.axes import Axis
 from labile.tuning.workers import Workers
@@ -36,7 +35,8 @@ def checked(values: Mapping[str, object] | None) -> dict[str, Value]:
 
 def tried(name: object, given: object, values: Mapping[str, Value]) -> Axis:
     """Return the values to try, with the present one among them."""
-    if (key := str(name).strip().casefold()) not in DECLARED:
+    key = str(name).strip().casefold()
+    if key not in DECLARED:
         raise unknown("parameter", name, DECLARED)
     any_protocol = next(iter(catalogue().values())).protocol
     asked = axes.axis(any_protocol, key, given, USUAL_COUNT).values

@@ -1,19 +1,22 @@
-"""A sweep: every group of a protocol, in each cell of a grid of one or two axes."""
+"""A sweep: every group of a protocol in each cell of a grid. A stopped one can resume."""
 
 import hashlib
+import json
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import scipy  # It loads each of its parts at first use.
 
-from labile.lab.experiment import USUAL_BUDGET
-from labile.lab.protocol import Protocol, planned
+from labile import files
+from labile.experiments.experiment import USUAL_BUDGET
+from labile.experiments.protocol import Protocol, planned
 from labile.tuning import axes, settings
 from labile.tuning.axes import Axis
 from labile.tuning.contrast import Contrast, Side
@@ -24,6 +27,8 @@ from labile_core.arrays import Array
 from labile_core.engine.limits import USUAL_LIMITS
 from labile_core.errors import LabileError, LimitError, quote
 
+FORMAT = 1
+_LARGEST = 4_000_000_000
 SMALLEST_EFFECT = 0.05
 _EFFORT_PER_PIECE = 400_000
 _MOST_CELLS_PER_PIECE = 100
@@ -213,3 +218,44 @@ def _piece(protocol: Protocol, along: tuple[Axis, ...], cells: Array) -> Piece:
     spread = cohort.std(axis=2, ddof=1) if protocol.subjects > 1 else typical * np.nan
     failure = next((why for _, why in found if why), "")
     return Piece(np.stack([cohort.mean(axis=2), spread, typical], axis=2), failure)
+
+
+def draft_of(out: Path) -> Path:
+    return out.with_name(out.name + ".partial")
+
+
+def resume(grid: Grid, draft: Path) -> None:
+    """Take in the pieces that an earlier try has left, or begin the draft."""
+    head = json.dumps({"labile sweep": FORMAT, "of": grid.fingerprint()}).encode()
+    first, *lines = (files.read_bytes(draft, _LARGEST) if draft.exists() else head).split(b"\n")
+    if first != head:
+        raise LabileError(
+            f"{draft} is from another sweep, or another revision of the model. Run that one again "
+            "to finish it, or delete the file, or choose another name."
+        )
+    whole = []
+    for line in lines:
+        try:
+            number, figures, failure = json.loads(line)
+            grid.put(
+                range(len(grid.pieces)).index(number), Piece(np.array(figures, float), failure)
+            )
+        except (ValueError, TypeError):  # The break came in the middle of this line.
+            continue
+        whole.append(line)
+    files.write_bytes(draft, b"\n".join([head, *whole, b""]))
+
+
+def fill(grid: Grid, workers: Workers, draft: Path) -> Iterator[tuple[int, Piece]]:
+    """Work out the missing pieces, and write each down before it is reported."""
+    try:
+        with draft.open("a", encoding="utf-8") as file:
+            for number, piece in grid.fill(workers):
+                print(
+                    json.dumps([number, piece.figures.tolist(), piece.failure]),
+                    file=file,
+                    flush=True,
+                )
+                yield number, piece
+    except OSError as error:
+        raise LabileError(f"Cannot write {draft}: {error.strerror}.") from None

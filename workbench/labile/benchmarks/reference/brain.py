@@ -44,7 +44,8 @@ class Reference(Resting):
         self.pass_time(abs(lag), asleep=False)
         p, (earlier, later) = self.p, (first, second) if lag > 0 else (second, first)
         self.wire(earlier, later, p.stdp_gain * math.exp(-abs(lag) / p.stdp_gain_ms))
-        if backward := self.edges.get((later, earlier)):
+        backward = self.edges.get((later, earlier))
+        if backward:
             backward.w.scale(1 - p.stdp_loss * math.exp(-abs(lag) / p.stdp_loss_ms))
 
     def trials(
@@ -208,7 +209,8 @@ class Reference(Resting):
             w.shield = max(w.shield, p.shielding * edge.hold * min(1, self.levels(outcome)[0]))
         onset = p.extinction_onset * (1 + p.persistence * edge.tolerance)
         rate = p.extinction_rate * min(1, edge.omission / onset) ** 3
-        if (increment := compounded(rate, exposure) * error) > 0:
+        increment = compounded(rate, exposure) * error
+        if increment > 0:
             x = edge.x.setdefault(context, Trace())
             increment += self.inhibition(edge, context) - x.strength
             landed = self.learn(edge, x, outcome, increment)

@@ -108,7 +108,8 @@ class Resting:
                 return False
             self.open(edge, trace, reactivated=False)
         trace.add(increment, self.time_scale(edge, trace, outcome))
-        if new := increment * self.p.new_risk_share:
+        new = increment * self.p.new_risk_share
+        if new:
             trace.supply = (trace.at_risk * trace.supply + new * supply) / (trace.at_risk + new)
             trace.shield *= trace.at_risk / (trace.at_risk + new)
             trace.at_risk += new

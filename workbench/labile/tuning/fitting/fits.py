@@ -1,18 +1,21 @@
-"""A whole fit: searches for the model and its rival, then the bootstrap, as seeded jobs."""
+"""A whole fit: the search for the model and its rival, the bootstrap, and the result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from labile.lab import models
+from labile import files
+from labile.experiments import variants
 from labile.narration.phrases import count
-from labile.tuning.fitting import bootstrap, search
+from labile.tuning.fitting import search
 from labile.tuning.fitting.diagnosis import diagnose
 from labile.tuning.fitting.matching import Matching
 from labile.tuning.fitting.model import SCALE, Model, Range, ranges
 from labile.tuning.fitting.observations import Observations, observed
-from labile.tuning.fitting.results import Estimate, Fit, Point
 from labile.tuning.fitting.search import Target, Visited
 from labile.tuning.workers import Workers
 from labile_core import units
@@ -27,6 +30,69 @@ SEARCHES = 2  # For each model, from different seeds.
 _RESAMPLES_A_JOB = 10
 
 
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    """A parameter's best value, and its 95% interval if there was a bootstrap."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Point:
+    """One mean of the data, and what each model expects. No trial is the mean of a test's."""
+
+    group: str
+    test: str
+    trial: int | None
+    n: int
+    mean: float
+    sem: float | None
+    fitted: float
+    rival: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fit:
+    """The estimates and error of the model, beside those of Rescorla-Wagner on the same data."""
+
+    estimates: Mapping[str, Estimate]
+    rmse: float
+    rival_estimates: Mapping[str, Estimate]
+    rival_rmse: float
+    noise: float | None  # The error that sampling alone would leave.
+    resampled: str | None  # "subjects" or "residuals".
+    resamples: int
+    confounded: tuple[tuple[str, str], ...]
+    warnings: tuple[str, ...]
+    values: Mapping[str, float] = field(repr=False)  # The model's own, if they have an effect.
+    matching: Mapping[str, Any] = field(repr=False)
+    notes: tuple[str, ...] = field(repr=False)
+    points: tuple[Point, ...] = field(repr=False)
+    model: str = field(repr=False)  # The one that `estimates` are of.
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Yield a row for each mean, with the columns of the CSV."""
+        return (asdict(point) | {"model": self.model} for point in self.points)
+
+    def to_csv(self, path: str | Path) -> None:
+        """Write the rows as CSV.
+
+        Args:
+            path: Where to write. A file that is there is replaced.
+        """
+        files.write_text(files.as_path(path), csv_text(self))
+
+
+def csv_text(fit: Fit) -> str:
+    rows = (
+        [files.as_text(cell) if isinstance(cell, str) else cell for cell in row.values()]
+        for row in fit.rows()
+    )
+    return files.csv_text([*(each.name for each in fields(Point)), "model"], rows)
+
+
 def fitted(
     matching: Matching,
     free: object,
@@ -39,8 +105,8 @@ def fitted(
 ) -> Fit:
     protocol, draws = matching.protocol, _checked(resamples)
     own, data = ranges(protocol, free), observed(matching, unit)
-    target, kind = Target(*data.means()), bootstrap.kind(data)
-    if len(data.cells) < len(own) + (kind == bootstrap.RESIDUALS):
+    target, kind = Target(*data.means()), search.kind(data)
+    if len(data.cells) < len(own) + (kind == search.RESIDUALS):
         raise LabileError(
             f"{count(len(data.cells), 'mean')} cannot determine "
             f"{count(len(own), 'parameter')}. Free fewer."
@@ -48,7 +114,7 @@ def fitted(
     rates = [*ranges(protocol, RIVAL_RATES), *(each for each in own if each.name in SCALE)]
     model = Model.of(protocol, own, data.cells)
     _check_effort(model, draws, most_effort)
-    both = model, Model.of(protocol.changed(values=models.values_of(RIVAL)), rates, data.cells)
+    both = model, Model.of(protocol.changed(values=variants.values_of(RIVAL)), rates, data.cells)
 
     searches = {
         (which, run): partial(search.search, each, target, (protocol.seed, which, run))
@@ -64,10 +130,10 @@ def fitted(
     best, expected = visited.shares[0], visited.expected[0]
 
     rng = np.random.default_rng(protocol.seed)
-    if kind == bootstrap.SUBJECTS:
-        targets = bootstrap.of_subjects(data, draws, rng)
+    if kind == search.SUBJECTS:
+        targets = search.of_subjects(data, draws, rng)
     else:
-        targets = bootstrap.of_residuals(target, expected, len(own), draws, rng)
+        targets = search.of_residuals(target, expected, len(own), draws, rng)
     refits = {n: partial(_refit, model, targets[n : n + _RESAMPLES_A_JOB], visited) for n in firsts}
     shares = np.empty((draws, len(own)))
     for done, (first, piece) in enumerate(workers.run(refits) if draws else (), 1):

@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterable
 
 Words = tuple[str, ...]
 
+
 TRIAL_WORDS = {"trial", "trials", "tone", "cs", "cue", "t", "presentation", "component"}
-# Several trials together, or one before the first.
+
+
 _NO_TRIAL = re.compile(r"block|(?<![a-z])bin|\d ?[-–] ?\d+$|^-\d", re.IGNORECASE)
 
 

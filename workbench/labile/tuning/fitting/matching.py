@@ -1,22 +1,21 @@
-"""Which of the protocol's groups, tests and trials each label in the data stands for."""
+"""Which of the protocol's groups, tests and trials each label in the data means."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from labile.experiments.protocol import Protocol
 from labile.files import naming
-from labile.lab.protocol import Protocol
 from labile.tuning.contrast import tests
-from labile.tuning.fitting import labels
-from labile.tuning.fitting.columns import Columns
-from labile.tuning.fitting.sheets import FILE, HEADING, Sheet, Sheets
+from labile.tuning.fitting.data_files import FILE, HEADING, Columns, Sheet, Sheets
+from labile.tuning.fitting.labels import named, trials
 from labile_core import units
 from labile_core.engine.program import Probe
 from labile_core.errors import LabileError, LimitError, quote, unknown
 
+# Several trials together, or one before the first.
 MOST_LABELS = 1_000
 ROLES = ("group", "test", "trial")
 SUMMARIES = {"mean", "average", "avg", "median", "total", "sum", "sd", "sem", "se", "stdev", "n"}
-
 # A name or a trial's number. None is left out, and an empty name has yet to be matched.
 Target = str | int | None
 Pairs = Mapping[str, Mapping[str, Target]]  # By role and label.
@@ -39,7 +38,7 @@ def matched(sheets: Sheets, protocol: Protocol, columns: Columns, given: Pairs) 
         found = _labels(sheets, protocol, columns, role)
         if role == "trial":
             is_shared = source in (HEADING, columns.test, columns.group)
-            pairs[role] = {**labels.trials(found, [*names["test"], *names["group"]] * is_shared)}
+            pairs[role] = {**trials(found, [*names["test"], *names["group"]] * is_shared)}
         else:
             within = source in (FILE, HEADING, columns.trial)
             pairs[role] = {label: _guess(label, source, names[role], within) for label in found}
@@ -49,10 +48,12 @@ def matched(sheets: Sheets, protocol: Protocol, columns: Columns, given: Pairs) 
                 pairs[role] = {
                     k: v if v is None else names[role][0] for k, v in pairs[role].items()
                 }
-        if not isinstance(changes := given.get(role, {}), Mapping):
+        changes = given.get(role, {})
+        if not isinstance(changes, Mapping):
             raise LabileError(f"'{role}s' must be a dict of labels, not {quote(changes)}.")
         for label, target in changes.items():
-            if (own := labels.named(str(label), found)) is None and label not in found:
+            own = named(str(label), found)
+            if own is None and label not in found:
                 raise unknown(f"{role} in the data", label, found)
             pairs[role][own or label] = _checked(role, target, names[role])
     return Matching(sheets, protocol, columns, pairs)
@@ -84,7 +85,7 @@ def _labels(sheets: Sheets, protocol: Protocol, columns: Columns, role: str) -> 
 
 def _guess(label: str, source: str, known: list[str], within: bool) -> str | None:
     # Under the heading `Day`, 1 is `day 1`.
-    name = labels.named(label, known, within=within) or labels.named(f"{source} {label}", known)
+    name = named(label, known, within=within) or named(f"{source} {label}", known)
     return name or (None if label.casefold() in SUMMARIES else "")
 
 
@@ -93,6 +94,7 @@ def _checked(role: str, target: Target, known: list[str]) -> Target:
         return None
     if role == "trial":
         return units.whole_number(target, "A trial's number", 1, 1_000_000)
-    if name := labels.named(str(target), known):
+    name = named(str(target), known)
+    if name:
         return name
     raise unknown(role, target, known)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # It loads each of its parts at first use.
 
-from labile.lab.protocol import Protocol
+from labile.experiments.protocol import Protocol
 from labile.tuning import settings
 from labile.tuning.contrast import tests
 from labile.tuning.fitting.observations import Cell

@@ -12,11 +12,9 @@ from labile import pacing
 from labile.files import naming
 from labile.narration.phrases import count, some
 from labile.tuning.contrast import tests
-from labile.tuning.fitting import responses
-from labile.tuning.fitting.columns import tells_precision
+from labile.tuning.fitting import data_files
+from labile.tuning.fitting.data_files import HEADING, Sheet, Written, tells_precision
 from labile.tuning.fitting.matching import ROLES, SUMMARIES, Matching, row_labels
-from labile.tuning.fitting.responses import Written
-from labile.tuning.fitting.sheets import HEADING, Sheet
 from labile_core.arrays import Array
 from labile_core.errors import LabileError, LimitError, quote, unknown
 
@@ -63,17 +61,18 @@ class Observations:
 
 def observed(matching: Matching, unit: str | None = None) -> Observations:
     """Read the matched data, with a note on everything that is left out or pooled."""
-    if unit is not None and unit not in responses.UNITS:
-        raise unknown("unit", unit, responses.UNITS)
+    if unit is not None and unit not in data_files.UNITS:
+        raise unknown("unit", unit, data_files.UNITS)
     _check_columns(matching)
     left_out: Counter[str] = Counter()
     kept = {s.name: list(_records(matching, s, left_out)) for s in matching.sheets.each}
     units = {}
     for name, own in kept.items():
         with naming(name):
-            units[name] = unit or responses.unit_of([record.value for record in own])
-    unit = responses.shared(units)
-    if not (records := [record for own in kept.values() for record in own]):
+            units[name] = unit or data_files.unit_of([record.value for record in own])
+    unit = data_files.shared(units)
+    records = [record for own in kept.values() for record in own]
+    if not records:
         raise LabileError(f"No values are left to fit. {_left_out(left_out)}")
     _check_labels(matching, records)
 
@@ -86,9 +85,10 @@ def observed(matching: Matching, unit: str | None = None) -> Observations:
         sheet, row, labels, value = record
         try:
             cell = _cell(matching, labels, only)
-            share = responses.fraction(value, unit)
+            share = data_files.fraction(value, unit)
             who = (cell.group, labels.get("group"), labels.get("subject") or (sheet.name, row))
-            if (first := seen.setdefault((who, *labels.values()), record)) is not record:
+            first = seen.setdefault((who, *labels.values()), record)
+            if first is not record:
                 raise LabileError(_repeated(first, record))
         except LabileError as error:
             cause = sheet.table.cell_error(row, value.column, error.cause)
@@ -106,7 +106,7 @@ def observed(matching: Matching, unit: str | None = None) -> Observations:
     notes = [f"{count(len(values), 'value')} in {count(len(cells), 'mean')}, read as {unit}."]
     if not matching.columns.subject and len(values) > len(cells):
         notes.append("No column names the subjects, so each row is taken for one.")
-    notes += [_left_out(left_out)] * bool(left_out) + _remarks(matching)
+    notes += ([_left_out(left_out)] if left_out else []) + _remarks(matching)
     return Observations(list(cells), values, cell_of, subject_of, groups, notes)
 
 
@@ -125,7 +125,8 @@ def _check_columns(matching: Matching) -> None:
 def _check_labels(matching: Matching, records: list[_Record]) -> None:
     for role, known in (("group", matching.protocol.groups), ("test", tests(matching.protocol))):
         used = dict.fromkeys(record.labels[role] for record in records if role in record.labels)
-        if lost := [quote(label) for label in used if not matching.pairs[role][label]]:
+        lost = [quote(label) for label in used if not matching.pairs[role][label]]
+        if lost:
             raise LabileError(
                 f"The protocol has no {role} {some(lost)}. Match each to one of its {role}s "
                 f"({some(list(map(quote, known)))}), or leave it out."
@@ -146,7 +147,8 @@ def _records(matching: Matching, sheet: Sheet, left_out: Counter[str]) -> Iterat
             for row, (number, text) in enumerate(cells):
                 pacing.cancel_point()
                 labels = {role: texts[role][row] if role in texts else column for role in sources}
-                if unwanted := [each for each in labels.items() if _is_unwanted(matching, *each)]:
+                unwanted = [each for each in labels.items() if _is_unwanted(matching, *each)]
+                if unwanted:
                     left_out[quote(unwanted[0][1])] += 1
                 elif number is None:
                     left_out["empty"] += 1
@@ -172,7 +174,8 @@ def _only_tests(matching: Matching) -> dict[str, str]:
 def _cell(matching: Matching, labels: dict[str, str], only: dict[str, str]) -> Cell:
     found = {role: matching.pairs[role][labels[role]] for role in ROLES if role in labels}
     group = str(found.get("group") or next(iter(matching.protocol.groups)))
-    if not (test := found.get("test") or only.get(group)):
+    test = found.get("test") or only.get(group)
+    if not test:
         known = some([quote(label) for label in tests(matching.protocol)])
         raise LabileError(f"nothing says which test this is: {known}. Choose the test column.")
     if found.get("trial") == 0:
@@ -205,9 +208,11 @@ def _remarks(matching: Matching) -> list[str]:
             if name and times > 1 and not is_shared:
                 pooled = [quote(k) for k, v in matching.pairs[role].items() if v == name]
                 notes.append(f"Pooled {some(pooled)} as the {role} {quote(name)}.")
-    if unused := [c for c in matching.sheets.columns if c not in (*response, *others)]:
+    unused = [c for c in matching.sheets.columns if c not in (*response, *others)]
+    if unused:
         notes.append(f"Did not use {count(len(unused), 'column')}: {some([*map(quote, unused)])}.")
-    if precision := [quote(column) for column in unused if tells_precision(column)]:
+    precision = [quote(column) for column in unused if tells_precision(column)]
+    if precision:
         notes.append(
             f"Means are not weighted by {some(precision)}: each counts as one value. "
             "To weight them, give a row for each subject."

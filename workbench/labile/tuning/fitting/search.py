@@ -1,4 +1,4 @@
-"""Finding the least error. The surface has flats and steps, so a global search comes first."""
+"""Finding the least error, and resampling the data. The surface has flats and steps."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # It loads each of its parts at first use.
 
+from labile import pacing
 from labile.tuning.fitting.model import Model
+from labile.tuning.fitting.observations import Observations
 from labile_core.arrays import Array
 
 POPULATION = 15  # For each free parameter.
@@ -15,6 +17,8 @@ STEPS = 25  # Of least squares.
 _STEP = 1e-4  # Of a parameter's range, for slopes.
 _LANDMARKS = 400
 _IMPOSSIBLE = 10.0  # The miss at a setting that cannot be run.
+SUBJECTS, RESIDUALS = "subjects", "residuals"
+FEWEST_SUBJECTS = 3
 
 
 @dataclass(frozen=True)
@@ -76,3 +80,30 @@ def slopes(model: Model, target: Target, share: Array, step: float) -> Array:
     high, low = np.split(ends, 2)
     jacobian: Array = (above - below).T / np.diag(high - low)
     return jacobian
+
+
+def kind(data: Observations) -> str:
+    """Resample subjects if every group has a few, and most means are of several."""
+    has_several = min(map(len, data.groups)) >= FEWEST_SUBJECTS
+    return SUBJECTS if has_several and np.median(data.means()[1]) > 1 else RESIDUALS
+
+
+def of_subjects(data: Observations, count: int, rng: np.random.Generator) -> list[Target]:
+    targets, subjects = [], sum(map(len, data.groups))
+    for _ in range(count):
+        pacing.cancel_point()
+        # Drawing n of n would understate a mean's variance by (n - 1) / n.
+        drawn = np.concatenate([rng.choice(group, len(group) - 1) for group in data.groups])
+        targets.append(Target(*data.means(np.bincount(drawn, minlength=subjects).astype(float))))
+    return targets
+
+
+def of_residuals(
+    target: Target, expected: Array, free: int, count: int, rng: np.random.Generator
+) -> list[Target]:
+    cells, weights = len(expected), np.sqrt(target.counts)
+    residuals = (target.means - expected) * weights
+    # Fitting has used some of the scatter up. A residual is as likely to have either sign.
+    pool = np.concatenate([residuals, -residuals]) * np.sqrt(cells / (cells - free))
+    draws = rng.choice(pool, (count, cells)) / weights
+    return [Target(expected + each, target.counts) for each in draws]

@@ -1,0 +1,1 @@
+"""Panel components: widgets, and whatever has to reach the browser itself."""

@@ -1,0 +1,141 @@
+"""The browser's own slider, and one for each of the model's parameters."""
+
+from collections.abc import Callable, Mapping, Sequence
+from html import escape
+from typing import Any
+
+import panel as pn
+import param
+from panel.custom import JSComponent
+
+from labile_core.parameters import DECLARED, DEFAULTS, Value, changed
+from labile_core.parameters.types import Choice
+from labile_views.components.small import WIDE, LiveHtml
+from labile_views.components.widgets import Inputs, button, column, row
+
+
+class Slider(JSComponent):
+    label: Any = param.String()
+    start: Any = param.Number(default=0)
+    end: Any = param.Number(default=1)
+    step: Any = param.Number(default=0.01)
+    value: Any = param.Number(default=0)
+    unit: Any = param.String()
+    text: Any = param.String(doc="Shown in place of the value.")
+    disabled: Any = param.Boolean()
+
+    _esm = """
+    export function render({ model, el }) {
+      el.innerHTML = `<label class="dial"><span></span> <b aria-hidden="true"></b>
+        <input type="range"></label>`
+      const [name, figure, input] = el.querySelectorAll(".dial *")
+      let held = false
+      const show = () => {
+        const {start: min, end: max, step, disabled} = model
+        Object.assign(input, {min, max, step, disabled})
+        // The server's echo of an earlier value must not pull the handle from the hand.
+        if (!held) input.value = model.value
+        const value = held ? input.valueAsNumber : model.value
+        name.textContent = model.label
+        figure.textContent = model.text || `${+value.toFixed(3)} ${model.unit}`.trim()
+        input.ariaValueText = figure.textContent
+      }
+      input.oninput = () => { model.value = input.valueAsNumber; show() }
+      input.onpointerdown = () => { held = true }
+      input.onpointerup = input.onpointercancel = input.onblur = () => { held = false }
+      for (const name of ["label", "start", "end", "step", "value", "text", "disabled"]) {
+        model.on(name, show)
+      }
+      show()
+    }
+    """
+
+
+class ParameterSliders:
+    """One group of parameters at a time. A group's widgets are built when it is first opened."""
+
+    def __init__(
+        self,
+        on_change: Callable[[str, Value], None],
+        groups: Mapping[str, Sequence[str]] | None = None,
+    ):
+        """With `groups` of its own, a page opens them itself, and there is no menu."""
+        self._on_change = on_change
+        self._values, self._fixed = dict(DEFAULTS), False
+        self._widgets: dict[str, tuple[Any, Any]] = {}
+        self._groups: dict[str, Any] = {}
+        self._inputs = Inputs()
+        self._members = groups or _declared_groups()
+        self.chooser = pn.widgets.Select(
+            label="Group", options=list(self._members), css_classes=["group", "bare"], **WIDE
+        )
+        self.chooser.param.watch(lambda event: self.open(event.new), "value")
+        self._reset_all = button("Reset all", on_click=self._reset_every)
+        self.layout = column(row(self.chooser, self._reset_all, visible=not groups), pn.Spacer())
+        self.open(next(iter(self._members)))
+
+    def follow(self, values: Mapping[str, Value], *, fixed: bool = False) -> None:
+        """Move the widgets to the brain's values, without reporting that as a change."""
+        if (values, fixed) != (self._values, self._fixed):
+            self._values, self._fixed = dict(values), fixed
+            self._move_widgets()
+
+    def _move_widgets(self) -> None:
+        for name, (widget, reset) in self._widgets.items():
+            value = self._values[name]
+            if not isinstance(value, str):
+                low, high = DECLARED[name].get_soft_bounds()
+                self._inputs.set(widget, start=min(low, value), end=max(high, value))
+            if _tidy(widget.value) != value:
+                self._inputs.set(widget, value=value)
+            widget.disabled, reset.disabled = self._fixed, self._fixed or value == DEFAULTS[name]
+        self._reset_all.disabled = self._fixed or not changed(self._values)
+
+    def _reset_every(self, _: object) -> None:
+        for name in changed(self._values):
+            self._on_change(name, DEFAULTS[name])
+
+    def open(self, group: str) -> None:
+        if group not in self._groups:
+            rows = [self._row(name) for name in self._members[group]]
+            self._groups[group] = column(*rows)
+            self._move_widgets()
+        if self.layout[1] is not self._groups[group]:
+            self.layout[1] = self._groups[group]
+
+    def _row(self, name: str) -> Any:
+        declared = DECLARED[name]
+        options = {
+            "label": declared.label,
+            "value": declared.default,
+            "css_classes": [name],
+            **WIDE,
+        }
+        widget: Any
+        if isinstance(declared, Choice):
+            widget = pn.widgets.Select(options=list(declared.objects), **options)
+        else:
+            start, end = declared.get_soft_bounds()
+            widget = Slider(start=start, end=end, step=declared.step, unit=declared.unit, **options)
+        self._inputs.watch(widget, lambda value: self._on_change(name, _tidy(value)))
+        reset = button(
+            f"Reset {declared.label}", "small", "reset", f"reset-{name}", align="end",
+            on_click=lambda _: self._on_change(name, declared.default),
+        )  # fmt: skip
+        self._widgets[name] = widget, reset
+        default = f"{declared.default} {declared.unit}".strip()
+        about = f"<code>{name}</code>: {escape(declared.doc)} Default {default}."
+        help_ = LiveHtml(html=f'<p class="help">{about}</p>', **WIDE)
+        return pn.Column(row(widget, reset), help_, **WIDE)
+
+
+def _declared_groups() -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for name, declared in DECLARED.items():
+        groups.setdefault(declared.group, []).append(name)
+    return groups
+
+
+def _tidy(value: Value) -> Value:
+    """Sliders count in steps, which leaves values such as 0.30000000000000004."""
+    return value if isinstance(value, str) else round(value, 9)

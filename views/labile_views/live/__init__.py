@@ -1,0 +1,1 @@
+"""Bokeh figures that are built once, and then change with every frame."""

@@ -1,0 +1,272 @@
+"""Strength over time, with windows shaded, nights dimmed, steps marked and other futures dashed."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from bokeh.core.properties import value
+from bokeh.models import CustomJSTickFormatter, FixedTicker
+
+from labile_core.rules.states import State
+from labile_views import direction
+from labile_views.labels import abridged, on_two_lines, width
+from labile_views.live import geometry
+from labile_views.live.figures import bare_figure, colour_axes, send_changes, source
+from labile_views.live.geometry import Array
+from labile_views.palette import FONT, Palette
+
+MOST_LINES = 5
+LONGEST_LABEL = 28
+FIRST_SPAN_H = 12
+BORDERS = (28, 2)  # Pixels to the left and right, which the timeline below matches.
+APART = 0.02  # A response is drawn if it is this far from its strength.
+HUES = (0, 2, 3, 5)  # Of the palette's series, those unlike a window or a stable edge.
+_SHORT_LABEL = 16
+_MOST_ON_TWO_LINES = 4
+_DOTS = [2, 3]
+_WIDENING = 1.25
+_TICKS_H = (2, 3, 6, 12, 24, 48, 7 * 24, 14 * 24, 30 * 24, 90 * 24, 365 * 24)
+_COLUMNS = ("hour", "response", *(f"strength{line}" for line in range(MOST_LINES)))
+_CLOCK = """
+const day = "Day " + (Math.floor(tick / 24) + 1), hour = tick % 24
+return hour == 0 ? day : String(hour).padStart(2, "0") + ":00"
+"""
+
+
+class Future(NamedTuple):
+    """The selected edge in another branch."""
+
+    name: str
+    track: Array  # A row a sample: the hour, the strength, the response.
+    hue: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrajectoryFrame:
+    """Times are hours since the first midnight. The first edge is the selected one."""
+
+    labels: Sequence[str]
+    samples: Array  # A row a sample: the hour, the first edge's response, each edge's strength.
+    windows: Sequence[tuple[float, float, State]]
+    nights: Sequence[tuple[float, float]]
+    marks: Sequence[tuple[float, str]]
+    now: Sequence[float]  # The moment in view, as a row of samples.
+    others: Sequence[Future]
+    remark: str = ""  # What there was too much of to draw.
+
+
+class _Label(NamedTuple):
+    hour: float
+    height: float
+    text: str
+    colour: str
+
+
+class TrajectoryView:
+    """A Bokeh figure that is built once, and to which playback only streams new samples."""
+
+    def __init__(self, palette: Palette):
+        self._lines = source("trajectories", *_COLUMNS)
+        self._bands = source("bands", "left", "right", "colour", "alpha")
+        self._marks = source("marks", "hour")
+        self._mark_labels = source("mark labels", "hour", "text")
+        self._ends = source("line labels", "hour", "at", "y", "text", "colour")
+        self._futures = source("futures", "hours", "values", "colour", "dash", "width")
+        self._ahead = source("ahead", "left", "right")
+        self._remark = source("remark", "hour", "text")
+        self._sent = np.empty((0, len(_COLUMNS)))
+        self._sent_futures: Sequence[Future] = ()
+
+        plot = self.figure = bare_figure(
+            "trajectory plot", x_range=(0, 1), y_range=(-0.03, 1.2), min_border=BORDERS[1],
+            min_border_left=BORDERS[0],
+        )  # fmt: skip
+        self._width = 640
+        plot.on_change("inner_width", self._resized)
+        plot.xaxis.formatter = CustomJSTickFormatter(code=_CLOCK)
+        self._ticker = plot.xaxis.ticker = FixedTicker(ticks=[])
+        plot.yaxis.ticker = plot.ygrid.ticker = FixedTicker(ticks=[0, 0.5, 1])
+        plot.xgrid.visible = False
+        plot.quad(
+            "left", "right", 1, 0, fill_color="colour", fill_alpha="alpha", line_color=None,
+            source=self._bands,
+        )  # fmt: skip
+        self._mark_lines = plot.segment(
+            "hour", 0, "hour", 1.06, line_dash="dotted", source=self._marks
+        ).glyph
+        self._others = [
+            plot.line(
+                "hour", f"strength{line}", line_width=1.5, alpha=0.6, source=self._lines
+            ).glyph
+            for line in range(1, MOST_LINES)
+        ]
+        self._selected = [
+            plot.line("hour", "response", line_width=2, line_dash=_DOTS, source=self._lines).glyph,
+            plot.line(
+                "hour", "strength0", line_width=3, line_join="round", source=self._lines
+            ).glyph,
+        ]
+        self._veil = plot.quad(
+            "left", "right", 1.01, -0.02, fill_alpha=0.62, line_color=None, source=self._ahead
+        ).glyph
+        self._playhead = plot.segment("left", 0, "left", 1, source=self._ahead).glyph
+        plot.multi_line(
+            "hours", "values", color="colour", line_dash="dash", line_width="width",
+            source=self._futures,
+        )  # fmt: skip
+        text: dict[str, Any] = {"text_font": value(FONT), "text_font_size": "12px", "text": "text"}
+        self._mark_text = plot.text(
+            "hour", 1.07, anchor="bottom_left", x_offset=-2, source=self._mark_labels, **text
+        ).glyph
+        self._remark_text = plot.text(
+            "hour", 0, anchor="bottom_left", padding=2, background_fill_alpha=0.8,
+            source=self._remark, **text,
+        ).glyph  # fmt: skip
+        plot.scatter("hour", "at", size=6, color="colour", source=self._ends)
+        self._end_text = plot.text(
+            "hour", "y", anchor="left", x_offset=6, color="colour", padding=(2, 0),
+            border_radius=3, background_fill_alpha=0.9, source=self._ends, **text,
+        ).glyph  # fmt: skip
+        self.set_palette(palette)
+
+    def set_palette(self, palette: Palette) -> None:
+        """Change theme. The next frame recolours bands and labels."""
+        self._palette = palette
+        colour_axes(self.figure, palette)
+        self._mark_lines.line_color = self._mark_text.text_color = palette.muted
+        for line in self._others:
+            line.line_color = palette.stable
+        for line in (*self._selected, self._playhead):
+            line.line_color = palette.ink
+        self._veil.fill_color = self._end_text.background_fill_color = palette.card
+        self._remark_text.update(text_color=palette.muted, background_fill_color=palette.card)
+        self._send_futures(self._sent_futures)
+
+    def draw(self, frame: TrajectoryFrame) -> None:
+        """Show one frame."""
+        self._send_samples(frame)
+        if not _same(frame.others, self._sent_futures):
+            self._send_futures(frame.others)
+        first, now, last = frame.samples[0, 0], frame.now[0], frame.samples[-1, 0]
+        latest = max([last, *(other.track[-1, 0] for other in frame.others)])
+        labels = self._labels(frame)
+        long = frame.others or any(width(each.text) > _SHORT_LABEL for each in labels)
+        span = self._fit(first, latest, 220 if long else 135)
+        send_changes(
+            self._ahead, _columns(self._ahead, ([(now, first + span)] if now < last else []))
+        )
+        palette = self._palette
+        bands = [(*night, palette.night, palette.night_alpha) for night in frame.nights]
+        bands += [(left, right, palette.of(state), 0.2) for left, right, state in frame.windows]
+        send_changes(self._bands, _columns(self._bands, bands))
+        send_changes(self._marks, {"hour": [hour for hour, _ in frame.marks]})
+        send_changes(self._mark_labels, _columns(self._mark_labels, joined(frame.marks, span)))
+        self._label_lines(labels, span)
+        send_changes(self._remark, {"hour": [first], "text": [frame.remark]})
+
+    def _resized(self, attribute: str, old: object, pixels: int) -> None:
+        self._width = max(pixels, 300)  # For the next frame.
+
+    def _send_samples(self, frame: TrajectoryFrame) -> None:
+        samples, sent = np.full((len(frame.samples), len(_COLUMNS)), np.nan), len(self._sent)
+        samples[:, : frame.samples.shape[1]] = frame.samples
+        if not (sent and np.array_equal(samples[:sent], self._sent, equal_nan=True)):
+            self._lines.data = dict(zip(_COLUMNS, samples.T.copy(), strict=True))
+        elif len(samples) > sent:
+            # As lists, since each array would take two messages of its own.
+            self._lines.stream(dict(zip(_COLUMNS, samples[sent:].T.tolist(), strict=True)))
+        self._sent = samples
+
+    def _send_futures(self, futures: Sequence[Future]) -> None:
+        lines = []
+        for future in futures:
+            hours, strength, response = future.track.T.copy()
+            colour = hue(self._palette, future.hue)
+            lines.append((hours, strength, colour, "7 4", 2.5))
+            if np.abs(strength - response).max() >= APART:
+                lines.append((hours, response, colour, "2 3", 1.5))
+        self._futures.data, self._sent_futures = _columns(self._futures, lines), futures
+
+    def _fit(self, first: float, last: float, labels: int) -> float:
+        """Widen the axis in jumps, with so many pixels for labels, and return its span."""
+        jumps = math.ceil(math.log(max((last - first) / FIRST_SPAN_H, 1), _WIDENING) - 1e-9)
+        room = min(self._width / max(self._width - labels, 1), 1.6)
+        span: float = FIRST_SPAN_H * _WIDENING**jumps * room
+        self.figure.x_range.update(start=first - span / 100, end=first + span)
+        self._ticker.ticks = ticks(first, span)
+        return span
+
+    def _labels(self, frame: TrajectoryFrame) -> list[_Label]:
+        (now, response, *strengths), palette = frame.now, self._palette
+        labels = [
+            _Label(now, strength, label, palette.muted if line else palette.ink)
+            for line, (label, strength) in enumerate(zip(frame.labels, strengths, strict=True))
+            if not math.isnan(strength)
+        ]
+        responses = []
+        if labels and abs(strengths[0] - response) >= APART:
+            responses.append(_Label(now, response, frame.labels[0], palette.ink))
+        for name, track, number in frame.others:
+            (hour, strength, answer), colour = track[-1], hue(palette, number)
+            labels.append(_Label(hour, strength, name, colour))
+            if len(frame.others) <= 2 and abs(strength - answer) >= APART:
+                responses.append(_Label(hour, answer, name, colour))
+        labels += [r._replace(text=response_label(r.text, len(responses))) for r in responses]
+        fitted = on_two_lines if len(labels) <= _MOST_ON_TWO_LINES else abridged
+        return [each._replace(text=fitted(each.text, LONGEST_LABEL)) for each in labels]
+
+    def _label_lines(self, labels: list[_Label], span: float) -> None:
+        labels = sorted(labels, key=lambda label: label.hour)
+        hours, values = (np.array([label[place] for label in labels]) for place in (0, 1))
+        # Only labels that stand side by side can cover each other.
+        neighbours = np.split(values, (np.diff(hours) > span / 4).nonzero()[0] + 1)
+        gap = 0.24 if any("\n" in each.text for each in labels) else 0.125
+        heights = np.concatenate([geometry.spread_out(n, gap, 0.04, 0.98) for n in neighbours])
+        rows = [
+            (hour, at, y, f"{direction.line(name)}  {at:.2f}", colour)
+            for y, (hour, at, name, colour) in zip(heights, labels, strict=True)
+        ]
+        send_changes(self._ends, _columns(self._ends, rows))
+
+
+def response_label(name: str, responses: int) -> str:
+    """Name a line of responses. Where a figure has several, say whose it is."""
+    return f"{name}: response" if responses > 1 else "its response"
+
+
+def hue(palette: Palette, number: int) -> str:
+    return palette.series[HUES[number % len(HUES)]]
+
+
+def ticks(first: float, span: float) -> list[int]:
+    """Choose a few round hours."""
+    every = next((hours for hours in _TICKS_H if span / hours < 9), _TICKS_H[-1])
+    return list(range(math.ceil(first / every) * every, int(first + span * 0.97) + 1, every))
+
+
+def _same(one: Sequence[Future], other: Sequence[Future]) -> bool:
+    return len(one) == len(other) and all(
+        a.hue == b.hue and np.array_equal(a.track, b.track) for a, b in zip(one, other, strict=True)
+    )
+
+
+def joined(marks: Sequence[tuple[float, str]], span: float) -> list[tuple[float, str]]:
+    """Join the labels of steps that are too close to be read apart."""
+    groups: list[tuple[float, list[str]]] = []
+    for hour, text in marks:
+        if groups and hour - groups[-1][0] < (len(_listed(groups[-1][1])) + 2) * span / 100:
+            groups[-1][1].append(text)
+        else:
+            groups.append((hour, [text]))
+    return [(hour, direction.line(_listed(texts))) for hour, texts in groups]
+
+
+def _listed(texts: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(texts))
+    return ", ".join(distinct[:3]) + (", …" if len(distinct) > 3 else "")
+
+
+def _columns(table: Any, rows: Sequence[Sequence[Any]]) -> dict[str, list[Any]]:
+    return {name: [row[place] for row in rows] for place, name in enumerate(table.data)}

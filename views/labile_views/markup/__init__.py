@@ -1,0 +1,1 @@
+"""HTML and SVG of plain data. Users' text is always escaped."""

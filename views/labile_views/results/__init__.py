@@ -1,0 +1,1 @@
+"""Figures that are drawn once, of a finished result."""

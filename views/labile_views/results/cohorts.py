@@ -1,0 +1,108 @@
+"""Figures of a cohort's results, in HoloViews."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import holoviews as hv
+import holoviews.plotting.bokeh  # Registers the backend.
+import numpy as np
+
+from labile_views.labels import axis_text
+from labile_views.live.figures import say_above
+from labile_views.palette import Palette
+from labile_views.results.rendering import OPTIONS, rendered
+from labile_views.summaries import Summary
+
+MOST_DRAWN = 60
+MOST_POINTS = 80  # In a row. Means and intervals are of all subjects.
+ROW_HEIGHT = 27
+_DASHES = ("solid", "dashed", "dotted", "dotdash")
+
+
+def figures(summaries: Sequence[Summary], palette: Palette) -> list[Any]:
+    """Draw single measurements in one figure, and each run of trials in its own."""
+    total, summaries = len(summaries), summaries[:MOST_DRAWN]
+    groups = list(dict.fromkeys(each.group for each in summaries))
+    colours = {group: palette.series[n % len(palette.series)] for n, group in enumerate(groups)}
+    singles = [each for each in summaries if len(each.mean) == 1]
+    runs = [each for each in summaries if len(each.mean) > 1]
+    with OPTIONS:
+        plots = [_points(singles, colours, palette)] if singles else []
+        for label in dict.fromkeys(each.label for each in runs):
+            plots.append(_curves([each for each in runs if each.label == label], colours, palette))
+    if total > MOST_DRAWN:
+        remark = f"Only {MOST_DRAWN} of {total:,} measurements are drawn. The CSV has all."
+        say_above(plots[0], remark, palette)
+    return plots
+
+
+def _points(rows: list[Summary], colours: dict[str, str], palette: Palette) -> Any:
+    labels = list(dict.fromkeys(row.label for row in rows))
+    rows = sorted(rows, key=lambda row: labels.index(row.label))
+    apart = 0.5 if len(colours) > 1 else 0.0
+    heights = [-(place + apart * labels.index(row.label)) for place, row in enumerate(rows)]
+    dots, rng = [], np.random.default_rng(0)
+    for row, y in zip(rows, heights, strict=True):
+        shown = row.subjects[:MOST_POINTS, 0]
+        jitter = rng.uniform(-0.27, 0.27, len(shown))
+        dots += [(x, y + dy, colours[row.group]) for x, dy in zip(shown, jitter, strict=True)]
+    means = [
+        (row.low[0], y, row.high[0], y, row.mean[0]) for row, y in zip(rows, heights, strict=True)
+    ]
+    published = [
+        (r.published, y) for r, y in zip(rows, heights, strict=True) if r.published is not None
+    ]
+    subjects = len(rows[0].subjects)
+    dot = "subject" if subjects <= MOST_POINTS else f"{MOST_POINTS} of {subjects:,} subjects"
+    layers = [
+        hv.Points(dots, vdims="colour", label=dot).opts(
+            color="colour", size=5, alpha=0.45, line_alpha=0
+        ),
+        hv.Segments([each[:4] for each in means]).opts(color=palette.ink, line_width=3),
+        hv.Points([(each[4], each[1]) for each in means], label="mean and 95% CI").opts(
+            marker="dash", angle=90, size=17, line_width=3, color=palette.ink
+        ),
+    ]
+    if published:
+        style = {"marker": "diamond", "size": 15, "line_color": palette.card}
+        layers.append(hv.Points(published, label="published").opts(color=palette.error, **style))
+    names = [
+        row.group
+        if len(labels) == 1
+        else row.label
+        if len(colours) == 1
+        else f"{row.group} ({row.label})"
+        for row in rows
+    ]
+    overlay = hv.Overlay(layers).opts(
+        xlim=(-0.02, 1.02), ylim=(heights[-1] - 0.6, 0.6), ylabel="",
+        yticks=[(y, axis_text(name)) for y, name in zip(heights, names, strict=True)],
+        height=round(92 - heights[-1] * ROW_HEIGHT + ROW_HEIGHT), legend_position="top",
+    )  # fmt: skip
+    plot = rendered(overlay, palette)
+    measures = " or ".join(dict.fromkeys(row.measure for row in rows))
+    plot.xaxis.axis_label = axis_text(f"{measures}: {labels[0]}" if len(labels) == 1 else measures)
+    plot.ygrid.visible = False
+    return plot
+
+
+def _curves(lines: list[Summary], colours: dict[str, str], palette: Palette) -> Any:
+    layers = []
+    for place, line in enumerate(lines):
+        trials, colour = np.arange(1, len(line.mean) + 1), colours[line.group]
+        band = hv.Area((trials, line.low, line.high), vdims=["y", "high"])
+        layers.append(band.opts(color=colour, alpha=0.2, line_alpha=0))
+        curve = hv.Curve((trials, line.mean), label=axis_text(line.group))
+        layers.append(curve.opts(color=colour, line_width=2.5, line_dash=_DASHES[place % 4]))
+    overlay = hv.Overlay(layers).opts(
+        ylim=(-0.02, 1.02), height=230, legend_position="right", show_legend=len(lines) > 1
+    )
+    plot = rendered(overlay, palette)
+    plot.xaxis.axis_label, plot.yaxis.axis_label = (
+        f"{axis_text(lines[0].label)}: trial",
+        lines[0].measure,
+    )
+    plot.xaxis.ticker.min_interval = 1
+    for legend in plot.legend:
+        legend.update(margin=12, location="top_left")
+    return plot

@@ -1,0 +1,236 @@
+"""Running, tuning and fitting protocols from Python."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+from labile import files
+from labile.experiments import experiment
+from labile.experiments.catalogue import given
+from labile.experiments.experiment import Results
+from labile.tuning import power as powers
+from labile.tuning import sensitivities, survivals, sweeps
+from labile.tuning.contrast import contrast
+from labile.tuning.fitting import data_files
+from labile.tuning.fitting.data_files import chosen
+from labile.tuning.fitting.fits import USUAL_RESAMPLES, Fit, fitted
+from labile.tuning.fitting.matching import Pairs, matched
+from labile.tuning.power import Power
+from labile.tuning.results import Sweep
+from labile.tuning.sensitivities import Influence
+from labile.tuning.survivals import Survival
+from labile.tuning.sweeps import Grid
+from labile.tuning.workers import Workers
+from labile_core.errors import LabileError
+
+Values = Mapping[str, float | str]
+
+
+def run(
+    protocol: str | Path,
+    *,
+    subjects: int | None = None,
+    seed: int | None = None,
+    values: Values | None = None,
+) -> Results:
+    """Run a protocol on a cohort of simulated subjects.
+
+    Args:
+        protocol: A TOML file, an example's name, a finding's id, or TOML text of several lines.
+        subjects: How many each group has, instead of the protocol's number.
+        seed: Decides the subjects' noise, instead of the protocol's seed.
+        values: Other values for parameters and for the protocol's variables, by name.
+    """
+    checked = given(protocol)
+    return experiment.run(checked.changed(subjects=subjects, seed=seed, values=values))
+
+
+def sweep(
+    protocol: str | Path,
+    vary: Mapping[str, str | Iterable[object] | None],
+    *,
+    subjects: int | None = None,
+    seed: int | None = None,
+    values: Values | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    out: str | Path | None = None,
+) -> Sweep:
+    """Run a protocol at each value of one or two parameters or variables.
+
+    Args:
+        protocol: A TOML file, an example's name, a finding's id, or TOML text of several lines.
+        vary: For one or two parameters or variables, a list of values or a range such as
+            `"0h:8h:25"`. None takes its usual range.
+        subjects: How many each group has, instead of the protocol's number.
+        seed: Decides the subjects' noise, instead of the protocol's seed.
+        values: Other values for parameters and for the protocol's variables, by name.
+        threads: How many local threads to use. By default, one for each core.
+        scheduler: A Dask scheduler's address, to run there instead.
+        out: A CSV file. Results are written as they come, and the same call resumes after a stop.
+    """
+    grid = Grid(given(protocol).changed(subjects=subjects, seed=seed, values=values), vary)
+    finish(grid, Workers(threads, scheduler), None if out is None else files.as_path(out))
+    if grid.failure:
+        warnings.warn(f"{grid.cells_failed:,} cells could not be run. {grid.failure}", stacklevel=2)
+    return Sweep(grid)
+
+
+def finish(
+    grid: Grid, workers: Workers, out: Path | None, progress: Callable[[int], object] = int
+) -> None:
+    """Fill a grid in, by way of a draft beside `out`. `progress` hears how many cells are done."""
+    pieces = grid.fill(workers)
+    if out:
+        if out.suffix.casefold() != ".csv":
+            raise LabileError(f"A sweep is written to a .csv file, not {str(out)!r}.")
+        sweeps.resume(grid, draft := sweeps.draft_of(out))
+        pieces = sweeps.fill(grid, workers, draft)
+    done = grid.cells_done
+    progress(done)
+    for number, _ in pieces:
+        done = done + len(grid.pieces[number])
+        progress(done)
+    if out:
+        Sweep(grid).to_csv(out)
+        draft.unlink(missing_ok=True)
+
+
+def sensitivity(
+    protocol: str | Path,
+    *,
+    parameters: Sequence[str] | None = None,
+    spread: float = sensitivities.USUAL_SPREAD,
+    samples: int = sensitivities.USUAL_SAMPLES,
+    group: str | None = None,
+    against: str | None = None,
+    test: str | None = None,
+    seed: int | None = None,
+    values: Values | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+) -> list[Influence]:
+    """Rank parameters by their share in the variance of a protocol's result.
+
+    Args:
+        protocol: A TOML file, an example's name, a finding's id, or TOML text of several lines.
+        parameters: Which to vary. By default, all that can matter to the protocol.
+        spread: How far each varies either way, as a share of its value.
+        samples: How many settings to try for each parameter. More give narrower margins.
+        group: The group whose mean is the result. By default, the protocol's first comparison.
+        against: The group whose mean is subtracted. An empty name subtracts nothing.
+        test: The test at which they are compared.
+        seed: Decides the subjects' noise, instead of the protocol's seed.
+        values: Other values for parameters and for the protocol's variables, by name.
+        threads: How many local threads to use. By default, one for each core.
+        scheduler: A Dask scheduler's address, to run there instead.
+    """
+    checked = given(protocol).changed(seed=seed, values=values)
+    return sensitivities.influences(
+        checked, contrast(checked, group, against, test), Workers(threads, scheduler),
+        names=parameters, spread=spread, samples=samples,
+    )  # fmt: skip
+
+
+def survival(
+    parameter: str,
+    *,
+    over: str | Iterable[object] | None = None,
+    seed: int | None = None,
+    values: Values | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+) -> list[Survival]:
+    """Judge every finding of the catalogue at some values of one parameter.
+
+    Args:
+        parameter: The one to vary.
+        over: Its values: a list, or a range such as `"0:1:21"`. By default, its usual range.
+        seed: Decides the subjects' noise, instead of the protocol's seed.
+        values: Other values for parameters and for the protocol's variables, by name.
+        threads: How many local threads to use. By default, one for each core.
+        scheduler: A Dask scheduler's address, to run there instead.
+    """
+    checked = survivals.checked(values)
+    axis = survivals.tried(parameter, over, checked)
+    return survivals.in_order(survivals.survivals(axis, checked, Workers(threads, scheduler), seed))
+
+
+def power(
+    protocol: str | Path,
+    *,
+    target: float = 0.8,
+    alpha: float = 0.05,
+    group: str | None = None,
+    against: str | None = None,
+    test: str | None = None,
+    seed: int | None = None,
+    values: Values | None = None,
+) -> Power:
+    """Find how many subjects a group needs for a comparison to succeed.
+
+    Args:
+        protocol: A TOML file, an example's name, a finding's id, or TOML text of several lines.
+        target: The chance of a significant result that is wanted.
+        alpha: The level of significance.
+        group: The group whose mean is the result. By default, the protocol's first comparison.
+        against: The group whose mean is subtracted. An empty name subtracts nothing.
+        test: The test at which they are compared.
+        seed: Decides the subjects' noise, instead of the protocol's seed.
+        values: Other values for parameters and for the protocol's variables, by name.
+    """
+    checked = given(protocol).changed(seed=seed, values=values)
+    return powers.needed(
+        checked, contrast(checked, group, against, test), target=target, alpha=alpha
+    )
+
+
+def fit(
+    protocol: str | Path,
+    data: str | Path | Sequence[str | Path],
+    *,
+    free: Sequence[str] | Mapping[str, tuple[float, float] | None],
+    columns: Mapping[str, str | Sequence[str] | None] | None = None,
+    groups: Mapping[str, str | None] | None = None,
+    tests: Mapping[str, str | None] | None = None,
+    trials: Mapping[str, int | None] | None = None,
+    unit: str | None = None,
+    resamples: int = USUAL_RESAMPLES,
+    seed: int | None = None,
+    values: Values | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+) -> Fit:
+    """Fit some parameters to data, and the Rescorla-Wagner model beside them.
+
+    What `columns`, `groups`, `tests`, `trials` and `unit` do not say is guessed.
+
+    Args:
+        protocol: A TOML file, an example's name, a finding's id, or TOML text of several lines.
+        data: A CSV, TSV or xlsx file, or a list of them.
+        free: The parameters to estimate, or a dict of each with its lowest and highest value.
+        columns: The column that holds the response, subject, group, test or trial.
+        groups: The protocol's group for each label in the data. None leaves a label out.
+        tests: The protocol's test for each label, likewise.
+        trials: The number of the trial for each label, likewise.
+        unit: `"fraction"` or `"percent"`.
+        resamples: How many bootstrap samples the intervals rest on.
+        seed: Decides the subjects' noise, instead of the protocol's seed.
+        values: Other values for parameters and for the protocol's variables, by name.
+        threads: How many local threads to use. By default, one for each core.
+        scheduler: A Dask scheduler's address, to run there instead.
+    """
+    checked, tables = given(protocol).changed(seed=seed, values=values), read(data)
+    pairs: Pairs = {"group": groups or {}, "test": tests or {}, "trial": trials or {}}
+    matching = matched(tables, checked, chosen(tables, checked, columns or {}), pairs)
+    return fitted(matching, free, Workers(threads, scheduler), unit=unit, resamples=resamples)
+
+
+def read(data: object) -> data_files.Sheets:
+    """Read a file, or a list of them. Files of the same name are known by their paths."""
+    paths = [files.as_path(each) for each in (data if isinstance(data, list | tuple) else [data])]
+    data_files.check_size(len(paths), 0)
+    is_plain = len({path.name for path in paths}) == len(paths)
+    names = [path.name if is_plain else str(path) for path in paths]
+    contents = [files.read_bytes(path, data_files.MOST_BYTES) for path in paths]
+    return data_files.Sheets(list(zip(names, contents, strict=True)))

@@ -1,0 +1,90 @@
+"""What the pages that run cohorts share: their plots, and links to the bench."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import panel as pn
+
+from labile.app.faults import FaultError
+from labile.app.scheduling.threads import SupersededError, Worker
+from labile.experiments.experiment import Results
+from labile.experiments.protocol import Protocol
+from labile.reports import experiment_report
+from labile.runs.history import Moment, shared_steps
+from labile.runs.run import Branch, Run, Setup, View, joined
+from labile.storage import links
+from labile_core import names
+from labile_core.engine.program import Probe
+from labile_core.errors import LimitError
+from labile_views.components.small import WIDE
+from labile_views.palette import LIGHT, Palette
+from labile_views.results.cohorts import figures
+
+
+class Plots:
+    """`place` is given the panes, each time that there are new ones."""
+
+    def __init__(self, document: Any, place: Callable[[list[Any]], None]):
+        self._worker, self._place, self._palette = Worker(document), place, LIGHT
+        self._results: Results | None = None
+        self._along_with: Callable[[], None] = lambda: None
+
+    def set_palette(self, palette: Palette) -> None:
+        self._palette = palette
+        pn.state.execute(self._draw)
+
+    def forget(self) -> None:
+        """Stop drawing results that newer ones are about to replace."""
+        self._results = None
+        self._worker.stop()
+
+    async def show(self, results: Results, along_with: Callable[[], None]) -> None:
+        """Draw some results. `along_with` shows their text, so that the page changes as one."""
+        self._results, self._along_with = results, along_with
+        await self._draw()
+
+    async def _draw(self) -> None:
+        results = self._results
+        if results:
+            try:
+                plots = await self._worker.run(
+                    lambda _: figures(experiment_report.drawn(results), self._palette)
+                )
+            except SupersededError:
+                return
+            except FaultError:  # It has been reported. The text is still worth showing.
+                plots = []
+            along_with, self._along_with = self._along_with, lambda: None
+            along_with()
+            self._place([pn.pane.Bokeh(plot, **WIDE) for plot in plots])
+
+
+def link(protocol: Protocol, group: str) -> str | None:
+    """Return a group's run, rewound to its start, unless that is too large for a link."""
+    with suppress(LimitError):
+        return _address(_run(protocol, [group], f"Group: {group}").looking(moment=Moment(0, 0)))
+    return None
+
+
+def outcome(protocol: Protocol, groups: Sequence[str], probe: Probe) -> str:
+    """Return a run with a branch for each group, at the end of the first."""
+    run = _run(protocol, groups, protocol.title)
+    return _address(run.looking(cue=probe.cue.split(" + ")[0], context=probe.context))
+
+
+def _run(protocol: Protocol, groups: Sequence[str], title: str) -> Run:
+    setup = Setup(
+        title=names.tidied(title) or "Experiment", seed=protocol.seed, start=protocol.start,
+        values=protocol.parameters,
+    )  # fmt: skip
+    steps = [[timed.step for timed in protocol.groups[group].timeline] for group in groups]
+    setup = Run.of(setup, steps[0][: min(shared_steps(steps[0], each) for each in steps)]).setup
+    branches = (
+        Branch(g, joined((), own[len(setup.steps) :])) for g, own in zip(groups, steps, strict=True)
+    )
+    return Run(setup, tuple(branches), View(groups[0]))
+
+
+def _address(run: Run) -> str:
+    return f"./?link={links.pack(run)}"

@@ -1,1 +1,0 @@
-"""What the pages of the course share: its lessons, a student's progress, and their markup."""

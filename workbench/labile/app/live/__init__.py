@@ -1,0 +1,1 @@
+"""What the pages with a live brain share: the bench, lessons, Systems, the demo and following."""

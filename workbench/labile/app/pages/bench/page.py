@@ -1,0 +1,228 @@
+"""The Bench page: it turns clicks into changes of the run."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from labile.app.live import advice, controls, from_url, seeking
+from labile.app.live.address import RunPlace
+from labile.app.live.controls import Branches
+from labile.app.live.file_menu import FileMenu
+from labile.app.live.page import LivePage, Work
+from labile.app.live.player import USUAL_SPEED
+from labile.app.live.session import Session
+from labile.app.live.whatif import WhatIfPanel
+from labile.app.page import Query
+from labile.runs.replay import ReplayCache
+from labile.runs.run import Preview, Run
+from labile.storage.journal import Journal
+from labile_core.engine.program import Step
+from labile_core.errors import LabileError
+from labile_core.parameters import Value
+from labile_core.steps.interventions import Set
+from labile_views.components.sliders import ParameterSliders
+from labile_views.components.widgets import button, snug_row, write
+
+
+class Bench(LivePage):
+    """One tab's bench. It shares nothing with another tab but the journal."""
+
+    def __init__(self, document: Any, query: Query, journal: Journal):
+        run, home = from_url.fresh(None, query.values)
+        super().__init__(document, Session(run, journal, home), ("hint", "log", "timings"))
+        session, kept = self.session, query.kept
+        self.transport, self.actions = controls.Transport(kept), controls.Actions(kept)
+        self.additions, self.finder = controls.Additions(kept), controls.Finder()
+        self.sliders = ParameterSliders(self._set_value)
+        self.branches = Branches(session, self.act, kept)
+        self.whatif = WhatIfPanel(session, self.look)
+        self.file_menu = FileMenu(document, session, partial(self.turn, pause=True), self.open)
+        self.place = RunPlace(
+            document, query, session, journal, self.turn, partial(from_url.fresh, None)
+        )
+        self._kept = kept
+        self.undo, self.redo = button("Undo", "small"), button("Redo", "small")
+        self.ask, self._moves = button("What if…?", "small", "move"), snug_row()
+        self._opened_one = False  # Whether this turn's step has opened an edge.
+        self._connect()
+        query.on_clear = lambda names: self.act(partial(session.clear, names))
+        kept.widgets("parameters", group=self.sliders.chooser)
+        kept.on_restore("nearby", bool, self._show_nearby)
+        self.turn(lambda: setattr(self.view_state, "notice", self.place.arrive()))
+
+    def regions(self) -> dict[str, Any]:
+        widgets = {
+            "branches": self.branches.layout,
+            "parameters": self.sliders.layout,
+            "options": self.actions.options,
+            "add": self.additions.layout,
+            "steps": self.additions.typing,
+            "transport": self.transport.layout,
+            "actions": self.actions.layout,
+            "moves": self._moves,
+            "finder": self.finder.layout,
+            "history": snug_row(self.branches.chooser, self.undo, self.redo, self.ask),
+        }
+        parts = self.whatif.regions() | self.file_menu.regions() | self.place.regions()
+        return super().regions() | parts | widgets
+
+    def act(
+        self, work: Work, *, pause: bool = False, marking: bool = False, kind: object = None
+    ) -> None:
+        """Take a turn that may change the run. It ends a "What if…?", and keeps its branch."""
+
+        def acting() -> None:
+            before, labile = self.session.run, self.session.labile
+            self.whatif.close()
+            self.view_state.marking = marking
+            work()
+            self._opened_one = self.session.labile > labile
+            self.view_state.notice = advice.news(before, self.session.run)
+
+        self.look(acting, pause=pause, kind=kind)
+
+    def open(self, run: Run, replays: ReplayCache) -> None:
+        """Go on to a run that has been read from a file."""
+        self.act(partial(self.file_menu.begin, run, replays))
+
+    def wants_pause(self) -> bool:
+        halts = self._opened_one and controls.HALT in self.actions.habits.value
+        return halts or super().wants_pause()
+
+    def pass_frame(self, seconds: float, speed: int = USUAL_SPEED, slow: bool = True) -> None:
+        slow = controls.SLOW in self.actions.habits.value
+        super().pass_frame(seconds, self.transport.speed.value, slow)
+
+    def prepare(self) -> None:
+        self.view_state.reminder = None
+        with suppress(LabileError):  # An option is mistyped. Pressing Remind says which.
+            self.view_state.reminder = self.actions.reminder(self.session)
+        self.whatif.prepare()
+        self.view_state.notice = (
+            self.whatif.caption or self.view_state.notice or self.session.run_history.notice
+        )
+        self.branches.prepare(self.view_state.playing or self.whatif.is_open)
+        self.place.prepare(self.view_state.playing)
+        self.session.run_history.show_followers(self._preview())
+
+    def _preview(self) -> Preview:
+        preview = replace(
+            self.whatif.for_followers(), nearby=self.frame_builder.graph_layout.nearby
+        )
+        if self.view_state.marking and (reminder := self.view_state.reminder):
+            note = preview.note or "Yellow marks what the teacher's reminder would open."
+            return replace(preview, reminder=reminder.text(), note=note)
+        return preview
+
+    def show(self) -> None:
+        session, run_history, values = self.session, self.session.run_history, self.session.values
+        self._opened_one = False
+        self.transport.show(session, self.player.playing)
+        self.actions.show(session)
+        self.finder.show(session, self.frame_builder.graph_layout.nearby)
+        self.sliders.follow(values)
+        self.branches.show()
+        self.file_menu.show()
+        self.place.show(self.player.playing)
+        self.whatif.show(self.view_state.error)
+        self.undo.disabled, self.redo.disabled = not run_history.can_undo, not run_history.can_redo
+        self._show_moves()
+
+    def _show_moves(self) -> None:
+        session = self.session
+        texts = session.scenario.moves if session.scenario else {}
+        moves: dict[str, Work] = {label: partial(self._do, text) for label, text in texts.items()}
+        moves = {"Run again": session.run_again} if session.record else moves
+        if list(moves) != [each.label for each in self._moves]:
+            self._moves[:] = [
+                button(label, "move", "once", on_click=lambda _, work=work: self.act(work))
+                for label, work in moves.items()
+            ]
+
+    def _connect(self) -> None:
+        session, transport, actions = self.session, self.transport, self.actions
+        steps = {
+            actions.remind: actions.reminder,
+            actions.extinguish: actions.extinction,
+            actions.train: actions.training,
+            actions.test: actions.measurement,
+            actions.give: actions.dosing,
+            actions.modify: actions.edit,
+            actions.sleep: actions.sleeping,
+        }
+        clicks: dict[Any, Work] = {
+            **{each: partial(self._intervene, build) for each, build in steps.items()},
+            **{each: partial(session.pass_time, span) for each, span in transport.jumps.items()},
+            transport.next_event: partial(seeking.to_next_event, session),
+            self.additions.add_edge: self._add_edge,
+            self.additions.add_node: lambda: session.take(self.additions.stimulus()),
+            self.additions.run: lambda: self._do(self.additions.text.value_input or ""),
+        }
+        pausing: dict[Any, Work] = {
+            transport.reset: lambda: session.begin(*from_url.again(session)),
+            self.undo: session.undo,
+            self.redo: session.redo,
+            self.ask: self.whatif.open,
+        }
+        for each, work in (clicks | pausing).items():
+            each.on_click(lambda _, work=work, pause=each in pausing: self.act(work, pause=pause))
+        transport.play.on_click(lambda _: self._play())
+        transport.on_scenario(self._choose)
+        actions.intensity.param.watch(lambda _: self._mark_reminder(), "value")
+        actions.on_context(lambda name: self.look(partial(session.look, context=name)))
+        self.finder.fit.on_click(lambda _: self.display.graph.show_all())
+        self.finder.scope.on_click(
+            lambda _: self._show_nearby(not self.frame_builder.graph_layout.nearby)
+        )
+        self.finder.name.param.watch(lambda event: self._find(event.new), "value")
+
+    def _play(self) -> None:
+        self.player.toggle()
+        self.act(lambda: None)
+
+    def _choose(self, title: str) -> None:
+        write(self.actions.dose, "1")
+        self.act(lambda: self.session.begin(*from_url.fresh(title, {})), pause=True)
+
+    def _intervene(self, build: Callable[[Session], Step]) -> None:
+        step = build(self.session)
+        self.session.take(step)
+        self.cue([step])
+
+    def _do(self, text: str) -> None:
+        self.cue(self.session.do(text))
+
+    def _add_edge(self) -> None:
+        step = self.additions.association()
+        self.session.take(step)
+        engine = self.session.engine
+        self.session.select_edge(engine.find(step.cue, step.outcome))
+
+    def _click_node(self, node: int) -> None:
+        if node == self.session.cue:
+            self.act(partial(self._intervene, self.actions.reminder))
+        else:
+            super()._click_node(node)
+
+    def _find(self, name: str) -> None:
+        if name.strip():
+            self.look(lambda: self.session.select_node(controls.node_called(self.session, name)))
+
+    def _mark_reminder(self) -> None:
+        if self._kept.restoring:
+            self.turn()  # The forecast follows, and the notice of arrival stays.
+        else:
+            self.act(lambda: None, marking=True, kind="intensity")
+
+    def _show_nearby(self, nearby: bool) -> None:
+        self.frame_builder.graph_layout.nearby = nearby
+        self._kept.put("nearby", nearby)
+        self.turn(then=self.display.graph.show_all)
+
+    def _set_value(self, name: str, value: Value) -> None:
+        def take() -> None:
+            self.session.take(Set.of(name, value), gesture=name)
+
+        self.act(take, marking=True, kind=name)

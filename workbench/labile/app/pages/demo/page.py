@@ -1,0 +1,133 @@
+"""The demo: a bench that plays a script for two minutes, with captions."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import panel as pn
+
+from labile.app.live import from_url
+from labile.app.live.page import LivePage
+from labile.app.live.player import USUAL_SPEED
+from labile.app.live.session import Session
+from labile.app.live.whatif import WhatIfBranch
+from labile.app.page import Query
+from labile.teaching.library import Shot, shots
+from labile_core import units
+from labile_core.engine.program import Step
+from labile_core.units import MINUTE
+from labile_views.components.small import WIDE, LiveHtml
+from labile_views.components.widgets import button, show_playing, snug_row
+
+_MOVING = (0.15, 0.85)  # The part of a shot in which things move. The rest is for reading.
+
+
+class DemoPlayer:
+    """Each shot ends in the same state, wherever its frames fall and whatever a viewer looks at."""
+
+    def __init__(self, session: Session, shots: Sequence[Shot]):
+        self._session, self.shots = session, shots
+        self.place, self._seconds = 0, 0.0
+        self._first_view = session.run.view  # Of the scenario, before any click.
+        self._moment = session.run.view.moment  # At which the script has left the timeline.
+        self.restart()
+
+    @property
+    def shot(self) -> Shot:
+        return self.shots[self.place]
+
+    @property
+    def finished(self) -> bool:
+        return self.place == len(self.shots) - 1 and self._seconds >= self.shot.seconds
+
+    def restart(self) -> None:
+        self._begin(0)
+
+    def advance(self, seconds: float) -> list[Step]:
+        """Go on, but to no later than the start of the next shot. Returns any steps taken."""
+        if self._session.run.view.moment != self._moment:  # The viewer has moved the timeline.
+            self._session.look(moment=self._moment)
+        self._seconds = min(self._seconds + seconds, self.shot.seconds)
+        first, last = _MOVING
+        self._move(min(max((self._seconds / self.shot.seconds - first) / (last - first), 0), 1))
+        self._moment = self._session.run.view.moment
+        if self._seconds < self.shot.seconds or self.finished:
+            return []
+        return self._begin(self.place + 1)
+
+    def _begin(self, place: int) -> list[Step]:
+        session, shot = self._session, self.shots[place]
+        self.place, self._seconds = place, 0.0
+        if shot.scenario:
+            session.resume(*from_url.fresh(shot.scenario, {}))
+            self._first_view = session.run.view
+        session.look(edge=self._first_view.edge, cue=self._first_view.cue)
+        steps = session.do(shot.steps) if shot.steps else []
+        self._whatif_branch = WhatIfBranch(session) if shot.delays else None
+        self._began, self._moment = session.moment.time, session.run.view.moment
+        return steps
+
+    def _move(self, share: float) -> None:
+        session, shot = self._session, self.shot
+        if shot.passes:
+            due = self._began + round(share * units.duration(shot.passes, "'passes'"))
+            if due > session.moment.time:
+                session.pass_time(due - session.moment.time, self)
+        elif shot.rewinds:
+            goal = session.played.before(1)
+            time = round(self._began + share * (goal.time - self._began))
+            session.go_to(goal if share == 1 else session.played.moment_at(time))
+        elif shot.delays and self._whatif_branch:
+            first, (words, span) = self._whatif_branch.changes.first, shot.delays
+            place = max(n for n in first.actions() if first.steps[n].text().startswith(words))
+            quarters = round(share * units.duration(span, "'delays'") / (15 * MINUTE))
+            time = first.spans[place].began + quarters * 15 * MINUTE
+            if time != self._whatif_branch.changes.times.get(place):
+                self._whatif_branch.move(place, time)
+
+
+class Demo(LivePage):
+    def __init__(self, document: Any, query: Query):
+        super().__init__(document, Session(from_url.fresh(None, {})[0]))
+        self.frame_builder.meter = False
+        self._demo_player = DemoPlayer(self.session, shots())
+        self._shown_place = 0
+        self._caption = LiveHtml(role="status", **WIDE)
+        self._play = button("Pause", "pause", width=88, on_click=lambda _: self._toggle())
+        self._skip = button("Skip", on_click=lambda _: self.look(lambda: self.pass_frame(1e9)))
+        self._restart = button("Start again", on_click=lambda _: self._start())
+        self.turn()
+        pn.state.onload(self._start)
+
+    def regions(self) -> dict[str, Any]:
+        controls = snug_row(self._play, self._skip, self._restart)
+        return super().regions() | {"caption": self._caption, "controls": controls}
+
+    def pass_frame(self, seconds: float, speed: int = USUAL_SPEED, slow: bool = True) -> None:
+        self.cue(self._demo_player.advance(seconds))
+
+    def wants_pause(self) -> bool:
+        return self._demo_player.finished or super().wants_pause()
+
+    def show(self) -> None:
+        demo_player = self._demo_player
+        if demo_player.place != self._shown_place:  # A viewer may have zoomed in on something else.
+            self.display.graph.show_all()
+        self._shown_place = demo_player.place
+        count = f"<small>{demo_player.place + 1} of {len(demo_player.shots)}</small>"
+        self._caption.html = f'<p class="caption">{escape(demo_player.shot.caption)} {count}</p>'
+        show_playing(self._play, self.player.playing)
+
+    def _start(self) -> None:
+        self.turn(self._demo_player.restart, then=self._go)
+
+    def _go(self) -> None:
+        self.player.play()
+        self.show()
+
+    def _toggle(self) -> None:
+        if self._demo_player.finished:
+            self._start()
+        else:
+            self.player.toggle()
+            self.turn()

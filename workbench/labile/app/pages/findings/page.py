@@ -1,0 +1,234 @@
+"""The Findings page: the catalogue, judged at the tab's own parameters, beside two rivals."""
+
+import asyncio
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import panel as pn
+
+from labile.app import cohorts, scoring
+from labile.app.cohorts import Plots
+from labile.app.faults import alert_of
+from labile.app.page import Query
+from labile.app.scheduling.threads import SupersededError, Worker
+from labile.app.scoring import Verdicts
+from labile.experiments import variants
+from labile.experiments.catalogue import Finding, Outcome, catalogue, evaluate
+from labile.experiments.experiment import protocol_of
+from labile.reports import experiment_report, text
+from labile_core.errors import unknown
+from labile_core.parameters import DEFAULTS, Value, changed
+from labile_views.components.sliders import ParameterSliders
+from labile_views.components.small import WIDE, Clickable, LiveHtml
+from labile_views.components.widgets import column
+from labile_views.markup import experiments
+from labile_views.palette import Palette
+
+SETTLE_S = 0.15  # A slider in motion starts no run until it has rested this long.
+_READ = {
+    "abstract": "Taken from the abstract.",
+    "second-hand": "Taken second-hand, from other texts.",
+    "unchecked": "From memory: the abstract does not say this, and the paper was not read.",
+    "simulations": "Taken from the paper's simulations.",
+    "target": "",
+}
+
+
+class Findings:
+    """The selected finding is judged first, and then the rest."""
+
+    def __init__(self, document: Any, query: Query):
+        self._query, self._figures = query, Plots(document, self._place)
+        self._values = {**DEFAULTS, **query.values}
+        self._selected = _chosen(document, "finding", query.finding, catalogue())
+        self._model = _chosen(document, "model", query.model, variants.models())
+        self._verdicts: dict[str, Verdicts] = {name: {} for name in variants.models()}
+        self._asked = object()  # Stands for the latest choice of what to show.
+        self._detail_worker, self._list_worker = Worker(document), Worker(document)
+
+        self._scores = Clickable(self._choose_model, **WIDE)
+        self._list = Clickable(self._choose_finding, **WIDE)
+        self._head, self._body, self._needs, self._steps = (LiveHtml(**WIDE) for _ in range(4))
+        self._plots, self._curves = column(), column()
+        self._sliders = ParameterSliders(lambda name, value: self._change({name: value}))
+        self._switches = Clickable(self._switch, **WIDE)
+        self._fixed = LiveHtml(**WIDE), LiveHtml(**WIDE)  # Above the switches, and the sliders.
+        query.on_clear = lambda names: self._change({name: DEFAULTS[name] for name in names})
+        query.kept.widgets("parameters", group=self._sliders.chooser)
+        self._follow_values()
+        self._show_list()
+        self._head.html = experiments.paragraph("Running the catalogue…", "aside")
+        pn.state.onload(self._judge)
+
+    def regions(self) -> dict[str, Any]:
+        return {
+            "scores": self._scores,
+            "catalogue": self._list,
+            "finding": column(
+                self._head, self._plots, self._body, self._needs, self._curves, self._steps
+            ),
+            "mechanisms": column(self._fixed[0], self._switches),
+            "parameters": column(self._fixed[1], self._sliders.layout),
+        }
+
+    def set_palette(self, palette: Palette) -> None:
+        self._figures.set_palette(palette)
+
+    def _values_of(self, model: str) -> dict[str, Value]:
+        """Return what a model is judged at. The tab's parameters are Labile's alone."""
+        return changed(self._values) if model == variants.OWN else variants.values_of(model)
+
+    def _switch(self, key: str) -> None:
+        mechanism = variants.mechanisms().get(key)
+        if mechanism and self._model == variants.OWN:
+            defaults = {name: DEFAULTS[name] for name in mechanism.values}
+            self._change(mechanism.values if _is_on(mechanism, self._values) else defaults)
+
+    def _change(self, values: Mapping[str, Value]) -> None:
+        self._values |= values
+        self._verdicts[variants.OWN] = {}
+        self._follow_values()
+        self._show_list()
+        pn.state.execute(self._judge)
+
+    def _follow_values(self) -> None:
+        self._query.carry(changed(self._values))
+        self._query.locate(**self._shown)
+        rival, values = self._model != variants.OWN, {**DEFAULTS, **self._values_of(self._model)}
+        model = variants.models()[self._model]
+        switches = experiments.switches(
+            (name, each.title, each.about, name not in model.lacks and _is_on(each, values))
+            for name, each in variants.mechanisms().items()
+        )
+        disabled = "disabled" if rival else ""
+        self._switches.html = f'<fieldset class="plain" {disabled}>{switches}</fieldset>'
+        self._sliders.follow(values, fixed=rival)
+        said = f"This is {model.title}. Choose Labile to change anything."
+        for note in self._fixed:
+            note.param.update(html=experiments.paragraph(said, "aside"), visible=rival)
+
+    @property
+    def _shown(self) -> dict[str, str]:
+        """What an address must name, here or on Experiments, to show the same."""
+        return {
+            "finding": self._selected,
+            "model": "" if self._model == variants.OWN else self._model,
+        }
+
+    def _choose_finding(self, key: str) -> None:
+        if key in catalogue():
+            self._selected = key
+            self._query.locate(**self._shown)
+            self._show_list()
+            pn.state.execute(self._judge_selected)
+
+    def _choose_model(self, key: str) -> None:
+        if key in variants.models():
+            self._model = key
+            self._follow_values()
+            self._choose_finding(self._selected)
+
+    async def _judge(self) -> None:
+        values = changed(self._values)
+        self._list_worker.stop()
+        await asyncio.sleep(SETTLE_S)
+        if values != changed(self._values):
+            return
+        await self._judge_selected()
+        with suppress(SupersededError):
+            for name in variants.models():
+                if values == changed(self._values):
+                    judge = partial(scoring.verdicts, self._values_of(name))
+                    self._verdicts[name] = await self._list_worker.run(judge)
+                    self._show_list()
+
+    async def _judge_selected(self) -> None:
+        finding, values = catalogue()[self._selected], self._values_of(self._model)
+
+        def needed(check: Callable[[], None]) -> list[str]:
+            titles = []
+            for mechanism in variants.mechanisms().values():
+                check()
+                changes = tuple(sorted({**values, **mechanism.values}.items()))
+                if not scoring.reproduced(finding.id, changes):
+                    titles.append(mechanism.title)
+            return titles
+
+        asked = self._asked = object()
+        self._figures.forget()
+        with suppress(SupersededError):
+            outcome = await self._detail_worker.run(lambda _: evaluate(finding, values))
+            await self._figures.show(outcome.results, partial(self._show_outcome, outcome))
+            if outcome.reproduced and asked is self._asked:
+                titles = await self._detail_worker.run(needed)
+                found = ", ".join(titles) + "." if titles else "no single mechanism."
+                self._needs.html = experiments.paragraph(found, lead="It fails without:")
+
+    def _show_list(self) -> None:
+        rows = [
+            experiments.Listed(
+                name, each.number, each.protocol.title, bool(each.contested),
+                [verdicts.get(name) for verdicts in self._verdicts.values()],
+            )
+            for name, each in catalogue().items()
+        ]  # fmt: skip
+        self._list.html = experiments.catalogue(rows, self._selected)
+        cards = []
+        for name, model in variants.models().items():
+            title = model.title + ", changed" * (
+                name == variants.OWN and bool(changed(self._values))
+            )
+            verdicts = self._verdicts[name]
+            cards.append((name, title, model.about, text.score(verdicts) if verdicts else "…"))
+        self._scores.html = experiments.scoreboard(cards, self._model)
+
+    def _show_outcome(self, outcome: Outcome) -> None:
+        finding, ran = outcome.finding, protocol_of(outcome.results)
+        model = variants.models()[self._model]
+        as_shipped = self._model == variants.OWN and not changed(self._values)
+        verdict = ("met" if finding.criterion else "reproduced") if outcome.reproduced else "missed"
+        self._head.html = (
+            experiments.heading(f"{finding.number}. {ran.title}", verdict, outcome.reproduced)
+            + experiments.paragraph(
+                finding.reported, lead="Target." if finding.criterion else "Published."
+            )
+            + experiments.paragraph(f"{finding.source}. {_READ[finding.read]}", "aside")
+            + experiments.paragraph(
+                model.about * (self._model != variants.OWN), lead=f"{model.title}."
+            )
+        )
+        self._body.html = (
+            experiments.paragraph(finding.numbers, "aside", "Published points:")
+            + experiment_report.comparisons(outcome.verdicts)
+            + experiments.paragraph(finding.miss * as_shipped, lead="Why it is missed.")
+            + _caveats(finding)
+        )
+        self._needs.html = ""
+        edit = experiments.link(f"experiments?{self._query.text(**self._shown)}", "Edit it")
+        about = experiments.paragraph(text.describe(ran, leave_out=ran.parameters) + ".", "aside")
+        self._steps.html = (
+            f"<h3>The protocol {edit}</h3>{about}{experiment_report.timelines(ran, cohorts.link)}"
+        )
+
+    def _place(self, panes: list[Any]) -> None:
+        self._plots[:], self._curves[:] = panes[:1], panes[1:]
+
+
+def _chosen(document: Any, kind: str, name: str, known: Collection[str]) -> str:
+    """Return what the address names, or else the first."""
+    if name and name not in known:
+        alert_of(document).show(f"{unknown(kind, name, known)} The first is shown instead.")
+    return name if name in known else next(iter(known))
+
+
+def _is_on(mechanism: variants.Variant, values: Mapping[str, Value]) -> bool:
+    return not mechanism.values.items() <= values.items()
+
+
+def _caveats(finding: Finding) -> str:
+    contested = " ".join(finding.contested)
+    return experiments.paragraph(contested, "contested", "Contested.") + experiments.paragraph(
+        finding.note, lead="Note."
+    )

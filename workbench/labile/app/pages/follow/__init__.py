@@ -1,0 +1,1 @@
+"""The page on which a class follows its teacher."""

@@ -1,0 +1,112 @@
+"""A student's hand-in: one page with their answers, steps and figures, which needs no network."""
+
+import base64
+from collections.abc import Callable
+from datetime import date
+from html import escape
+
+from labile.app.live import memory_frames, plot
+from labile.app.pages.lessons import pictures
+from labile.app.pages.lessons.catalog import DISCLAIMER, LessonCatalog
+from labile.bundled import ASSETS, VERSION
+from labile.teaching import hand_in
+from labile.teaching.attempt import LessonAttempt
+from labile.teaching.lesson import Do, Labs, Mystery, Predict, Stage
+from labile.teaching.marking import UNFINISHED, Mark, marks
+from labile.teaching.progress import Progress
+from labile_core.errors import LabileError
+from labile_views.direction import line_html, name_html
+from labile_views.markup import experiments, lesson_parts
+from labile_views.palette import page_css
+
+
+def html(
+    lesson_catalog: LessonCatalog, progress: Progress, check: Callable[[], None] = lambda: None
+) -> str:
+    """Write the hand-in. `check` is called between figures, which take a while."""
+    if not progress.student.strip():
+        raise LabileError("Type your name first, so that your teacher knows whose this is.")
+    # Without the secret, no mystery's value can find its way in.
+    sittings = [
+        LessonAttempt(name, lesson, progress, None)
+        for name, lesson in lesson_catalog.lessons.items()
+    ]
+    lessons = "".join(_lesson(attempt, check) for attempt in sittings)
+    if not lessons:
+        raise LabileError("There is nothing to hand in yet. Begin with a lesson.")
+    styles = "".join(
+        (ASSETS / "web" / name).read_text("utf-8")
+        for name in ("lab.css", "course.css", "systems.css")
+    )
+    code = f"Code {progress.code}. " if progress.code else ""
+    when = progress.handed_in or date.today()
+    return (
+        (ASSETS / "pages" / "hand-in.html")
+        .read_text("utf-8")
+        .format(
+            student=escape(progress.student),
+            about=escape(f"{code}{when}, Labile {VERSION}. {DISCLAIMER}"),
+            styles=page_css() + styles,
+            answers=hand_in.attribute(progress),
+            lessons=lessons,
+        )
+    )
+
+
+def _lesson(attempt: LessonAttempt, check: Callable[[], None]) -> str:
+    lesson, marked = attempt.lesson, {mark.stage: mark for mark in marks(attempt)}
+    if not marked:
+        return ""
+    stages = [stage for stage in lesson.stages if stage.id in marked]
+    redrawn: set[str] = set()  # In a later stage's figure.
+    for stage in reversed(stages):
+        if isinstance(stage, Do) and stage.id not in redrawn and attempt.fits(stage):
+            redrawn.update(stage.beside)
+    parts = [
+        f"<h2>{escape(lesson.title)}</h2>",
+        experiments.paragraph(f"{attempt.reached} of {len(lesson.stages)} stages done.", "aside"),
+    ]
+    for stage in stages:
+        check()
+        parts += [f"<h3>{stage.phase.capitalize()}</h3>", lesson_parts.prose(stage.text)]
+        parts.append(_answer(attempt, stage, marked[stage.id]))
+        if not attempt.fits(stage):
+            continue
+        if isinstance(stage, Labs | Mystery):
+            parts.append(pictures.figure(attempt, stage))
+        elif isinstance(stage, Do) and not attempt.edge(stage):
+            parts.append(memory_frames.memory_cards(attempt.engine(stage)))
+        elif isinstance(stage, Do) and stage.id not in redrawn:
+            parts.append(_plot(attempt, stage))
+    return "".join(parts)
+
+
+def _answer(attempt: LessonAttempt, stage: Stage, mark: Mark) -> str:
+    remarks = []
+    if mark.correct and not isinstance(stage, Predict):  # That is for the lesson to reveal.
+        remarks.append("Right." if mark.correct == "yes" else "Not right.")
+    if isinstance(stage, Mystery):
+        remarks.append(f"With the code {attempt.work(stage).code}.")
+    elif mark.tries > 1:
+        remarks.append(f"First of {mark.tries} tries: {mark.first_answer}.")
+    if not isinstance(stage, Mystery) and mark.note:
+        remarks.append(mark.note)
+    if isinstance(stage, Do):
+        steps = f"<pre>{escape(chr(10).join(attempt.own_steps(stage)))}</pre>"
+        if mark.note:
+            return steps + experiments.paragraph(" ".join(remarks), "aside")
+        labels = [check.label for check in stage.checks]
+        return steps + lesson_parts.checklist(zip(labels, attempt.verdicts(stage), strict=True))
+    answer = name_html(mark.answer) if mark.answer else UNFINISHED
+    return lesson_parts.note(f"{answer} <small>{line_html(' '.join(remarks))}</small>", "own")
+
+
+def _plot(attempt: LessonAttempt, stage: Do) -> str:
+    from labile_views.results.slide import slide  # Matplotlib takes a second to load.
+
+    session = pictures.bench(attempt, stage)
+    if session.selected is None:
+        return ""
+    title = " → ".join(session.ends)
+    svg = base64.b64encode(slide(plot.trajectory(session), title, "", "svg")).decode()
+    return f'<img alt="{escape(title)} over time" src="data:image/svg+xml;base64,{svg}">'

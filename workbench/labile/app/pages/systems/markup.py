@@ -1,0 +1,105 @@
+"""What the Systems page says of a session, as markup for each of its parts."""
+
+from functools import cache
+from itertools import islice
+
+from labile.app.live import frames, memory_frames
+from labile.app.live.session import Session
+from labile.app.pages.systems import particle_figures
+from labile.app.pages.systems.examples import catalogue
+from labile.app.pages.systems.text_figures import VIEWS
+from labile.narration import events, log
+from labile.narration.phrases import count
+from labile_core.engine.program import Step
+from labile_core.parameters.types import ON
+from labile_core.particles.events import Explored
+from labile_core.particles.system import FieldContext
+from labile_core.steps import parse
+from labile_core.steps.particles import Explore
+from labile_core.steps.text import Ask, Remember
+from labile_core.text.events import Recalled
+from labile_core.text.system import text_context
+from labile_views.markup import inspector, systems
+
+SYNC = "sync"
+PARTS = ("clock", "about", "figure", "told", "recall", "memories", "log")
+_CROWDED = (
+    f"The map marks at most the last {memory_frames.MOST_DRAWN:,} particles. "
+    "Its colours use them all."
+)
+_TEXT_HINT = "Type a sentence to remember, and then ask about it. Or press a Try it button."
+_FIELD_HINT = "Press Play to watch the agent learn. Orange places are good, and blue ones bad."
+
+
+@cache
+def first_steps() -> tuple[Step, ...]:
+    return tuple(step for _, step in parse(catalogue().start))
+
+
+def switches(session: Session) -> dict[str, bool]:
+    values, live = session.values, bool(session.run_history.broadcast)
+    return {key: live if key == SYNC else values[key] == ON for key in catalogue().systems}
+
+
+def parts(
+    session: Session, key: str, point: particle_figures.Point, playing: bool
+) -> dict[str, str]:
+    """Write the map, the system `key` and the brain. The field is explained at `point`."""
+    system, on = catalogue().systems[key], switches(session)
+    markup = dict.fromkeys(PARTS, "") | {
+        "about": systems.introduction(
+            system.title, system.region, system.about, system.formula, on[key]
+        ),
+        "log": inspector.log(frames.log_tail(session)),
+    }
+    drugs, tiles = [], dict.fromkeys(on, "")
+    if session.record:
+        markup["memories"] = memory_frames.recorded_cards(session.record)
+    else:
+        context, drugs = text_context(session.engine), events.acting_drugs(session.engine)
+        tiles |= {name: views.tile(context) for name, views in VIEWS.items()}
+        markup["figure"] = VIEWS[key].figure(context) if key in VIEWS else ""
+        sight = particle_figures.FieldAtPoint(FieldContext(session.engine), point, playing)
+        tiles |= {name: each.tile(sight.context) for name, each in particle_figures.VIEWS.items()}
+        if key in particle_figures.VIEWS:
+            markup["figure"] = particle_figures.VIEWS[key].figure(sight)
+            if len(sight.context.field.particles) > memory_frames.MOST_DRAWN:
+                markup["figure"] += inspector.sentences([_CROWDED], "help")
+        markup["recall"] = memory_frames.last_recall(session.engine)
+        markup["memories"] = memory_frames.memory_cards(session.engine)
+    tiles[SYNC] = "live" if on[SYNC] else "private"
+    stages: dict[str, list[systems.Tile]] = {}
+    for name, each in catalogue().systems.items():
+        stages.setdefault(each.stage, []).append(
+            systems.Tile(name, each.title, tiles[name], on[name])
+        )
+    return markup | {
+        "map": systems.system_map(stages.items(), key),
+        "clock": inspector.clock(frames.clock(session), drugs, session.rewound),
+    }
+
+
+def last_step(session: Session, key: str) -> str:
+    """Say what came of the last step, or how to begin if the user has taken none."""
+    if session.record:
+        return "This is a record from another revision. Run it again on the Bench."
+    engine = session.engine
+    if not engine.history:
+        return ""
+    if len(engine.history) == len(first := first_steps()) and all(
+        done.step == step for done, step in zip(engine.history, first, strict=True)
+    ):
+        return _FIELD_HINT if key in particle_figures.VIEWS else _TEXT_HINT
+    done = engine.history[-1]
+    step = done.step
+    if isinstance(step, Ask | Explore) and step.times > 1:
+        # The log tells of the first few, but the ranking and the map show the last.
+        last = engine.log_of(done).of(Recalled, Explored).last()
+        if last:
+            repeats = count(step.times, "recall" if isinstance(step, Ask) else "episode")
+            return f"This is the last of {repeats}. {log.system_sentence(last)}"
+    if isinstance(step, Ask | Remember):
+        shown = list(islice(log.event_entries(engine, done), 3))
+    else:
+        shown = log.last_event_entries(engine, done, 2)
+    return " ".join(each.text for each in shown)

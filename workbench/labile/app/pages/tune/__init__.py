@@ -1,0 +1,1 @@
+"""The Tune page, with a module for each of its tabs."""

@@ -1,0 +1,197 @@
+"""The Tune page: one experiment and the parameters on the left, and questions about them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import panel as pn
+
+from labile.app.drafts import Drafts
+from labile.app.faults import alert_of
+from labile.app.page import Query
+from labile.app.pages.tune.fit import FitTab
+from labile.app.pages.tune.live import LiveTab
+from labile.app.pages.tune.questions import PowerTab, SensitivityTab, SurvivalTab
+from labile.app.pages.tune.state import TuneState
+from labile.app.pages.tune.sweep import SweepTab
+from labile.app.scheduling.tab_queue import QueuedWork, TabQueue
+from labile.experiments import protocol as protocols
+from labile.experiments.catalogue import catalogue, examples
+from labile.experiments.protocol import Protocol
+from labile.tuning.contrast import Contrast, contrast, tests
+from labile_core.errors import LabileError, unknown
+from labile_views.components.sliders import ParameterSliders
+from labile_views.components.small import WIDE, LiveHtml
+from labile_views.components.widgets import Inputs, column, row
+from labile_views.markup import inspector
+from labile_views.palette import Palette
+
+FIRST = "nader"
+NO_GROUP = "(nothing)"
+_DRAFT, _CHOICE = "draft:", "choice"
+
+
+class Choice(NamedTuple):
+    """An experiment, by its title or its draft's key, and a result. None is its usual one."""
+
+    experiment: str
+    group: str | None = None
+    against: str | None = None
+    test: str | None = None
+
+
+class Tune:
+    def __init__(self, document: Any, query: Query):
+        self._query, self._inputs = query, Inputs()
+        self._turns = TabQueue(document, lambda _: None)
+        self._known = {each.title: each for each in (examples()[FIRST], *examples().values())}
+        self._known |= {f"{f.number}  {f.protocol.title}": f.protocol for f in catalogue().values()}
+        first = examples()[FIRST]
+        if query.finding in catalogue():
+            first = catalogue()[query.finding].protocol
+        elif query.finding:
+            alert_of(document).show(str(unknown("finding", query.finding, catalogue())))
+        state = self.state = TuneState(document, first, query.values, query.kept)
+        self.live = LiveTab(state)
+        self._tabs: dict[str, Any] = {
+            "sweep": SweepTab(state),
+            "sensitivity": SensitivityTab(state),
+            "survival": SurvivalTab(state),
+            "fit": FitTab(state),
+            "power": PowerTab(state),
+        }
+        self._experiment, self._group, self._against, self._test = (
+            pn.widgets.Select(label=label, **WIDE)
+            for label in ("Experiment", "Group", "minus", "at")
+        )
+        self._shown = next(name for name, each in self._known.items() if each is first)
+        self._drafts, self._error = Drafts(self._drafts_changed), LiveHtml(role="alert", **WIDE)
+        self._list_experiments()
+        self._inputs.watch(self._experiment, lambda key: self._choose(Choice(key)))
+        for select in (self._group, self._against, self._test):
+            self._inputs.watch(select, lambda _: self._choose_result())
+        self._sliders = ParameterSliders(lambda name, value: state.set_values({name: value}))
+        self._reported = self._restoring = False
+        query.kept.widgets("parameters", group=self._sliders.chooser)
+        query.kept.on_report = self._kept_reported
+        query.on_clear = lambda names: state.put_in_force(
+            {name: value for name, value in state.in_force.items() if name not in names}
+        )
+        state.on_change(self._follow)
+        self._follow()
+
+    def regions(self) -> dict[str, Any]:
+        choices = column(
+            self._experiment,
+            row(self._group, self._against),
+            self._test,
+            self._error,
+            self._drafts.store,
+        )
+        own = {"choices": choices, "parameters": self._sliders.layout, "live": self.live.layout}
+        return own | {name: tab.layout for name, tab in self._tabs.items()}
+
+    def set_palette(self, palette: Palette) -> None:
+        self.state.palette = palette
+        for tab in self._tabs.values():
+            pn.state.execute(tab.task.draw)
+
+    def _follow(self) -> None:
+        experiment, (own, other, _) = self.state.experiment, self.state.contrast
+        groups, labels = list(experiment.groups), {p: name for name, p in tests(experiment).items()}
+        probes = experiment.groups[own.group].probes
+        self._inputs.set(self._group, options=groups, value=own.group)
+        rivals = [NO_GROUP, *(group for group in groups if group != own.group)]
+        self._inputs.set(self._against, options=rivals, value=other.group if other else NO_GROUP)
+        self._inputs.set(self._test, options=[labels[p] for p in probes], value=labels[own.probe])
+        self._sliders.follow(self.state.values)
+        self._query.carry(self.state.in_force)
+        self._query.locate()
+        self._query.kept.put(_CHOICE, self._choice)
+
+    @property
+    def _choice(self) -> Choice:
+        against = self._against.value.removeprefix(NO_GROUP)
+        return Choice(self._shown, self._group.value, against, self._test.value)
+
+    def _list_experiments(self) -> None:
+        own = {f"Yours: {name}": _DRAFT + key for name, key in self._drafts.by_name().items()}
+        options = own | {title: title for title in self._known}
+        if self._shown not in options.values():
+            options = {"Yours, since deleted": self._shown} | options
+        self._inputs.set(self._experiment, options=options, value=self._shown)
+
+    def _kept_reported(self) -> None:
+        self._reported = True
+        self._restore()
+
+    def _drafts_changed(self) -> None:
+        self._list_experiments()
+        draft = self._drafts.all.get(self._shown.removeprefix(_DRAFT))
+        if draft and draft.text != self.state.experiment.text:  # Another tab is editing it.
+            self._choose(self._choice)
+        self._restore()
+
+    def _restore(self) -> None:
+        """Bring back the experiment, and then the questions, whose choices depend on it."""
+        if self._restoring or not (self._reported and self._drafts.listed):
+            return
+        self._restoring, kept = True, self._query.kept
+
+        def restore_questions() -> None:
+            kept.restore()
+            kept.put(_CHOICE, self._choice)
+            for tab in self._tabs.values():
+                tab.task.bring_back()
+
+        choice = kept.get(_CHOICE, Choice)
+        if choice and choice != self._choice and self._query.finding not in catalogue():
+            self._choose(choice, then=restore_questions)
+        else:
+            restore_questions()
+
+    def _choose_result(self) -> None:
+        choice = self._choice
+        if choice.against == choice.group:  # Choosing the other group swaps the two.
+            choice = choice._replace(against=self.state.contrast.of.group)
+        self._choose(choice)
+
+    def _choose(self, choice: Choice, then: Callable[[], None] | None = None) -> None:
+        def work() -> tuple[Protocol, Contrast] | LabileError:
+            try:
+                experiment = self._protocol(choice.experiment)
+                return experiment, _nearest_contrast(experiment, choice)
+            except LabileError as error:
+                return error
+
+        def show(found: tuple[Protocol, Contrast] | LabileError) -> None:
+            if isinstance(found, LabileError):
+                said = f"{found} The page shows “{self.state.experiment.title}” instead."
+                self._error.html = inspector.sentences([said], "error")
+            else:
+                self._shown, self._error.html = choice.experiment, ""
+                self.state.choose(*found)
+            self._list_experiments()
+            if then:
+                then()
+
+        self._turns.take(QueuedWork(work, show, None if then else "choice"))
+
+    def _protocol(self, key: str) -> Protocol:
+        if key in self._known:
+            return self._known[key]
+        draft, present = self._drafts.all.get(key.removeprefix(_DRAFT)), self.state.experiment
+        if key == self._shown and (not draft or draft.text == present.text):
+            return present
+        if not draft:
+            raise LabileError("Your draft has been deleted.")
+        return protocols.read(draft.text)
+
+
+def _nearest_contrast(experiment: Protocol, choice: Choice) -> Contrast:
+    """Keep as much of a choice as the experiment allows."""
+    with suppress(LabileError):
+        return contrast(experiment, choice.group, choice.against, choice.test)
+    with suppress(LabileError):
+        return contrast(experiment, choice.group, "")
+    return contrast(experiment)

@@ -1,0 +1,178 @@
+"""The Sweep tab: curves over one thing, or maps over two, which fill in as they are computed."""
+
+import asyncio
+import time
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+import panel as pn
+
+from labile.app import cohorts
+from labile.app.pages.tune.state import ALLOWANCE, TuneState
+from labile.app.pages.tune.task import STOPPED, Task
+from labile.app.scheduling.threads import SupersededError, Worker
+from labile.reports import tuning as words
+from labile.tuning import axes, results
+from labile.tuning.contrast import Contrast
+from labile.tuning.sweeps import Grid
+from labile.tuning.workers import Workers
+from labile_core.errors import LabileError
+from labile_core.parameters import DECLARED
+from labile_views.components.browser import Downloads, NewTab
+from labile_views.components.small import UNSEEN, WIDE, LiveHtml
+from labile_views.components.widgets import WRAP, Inputs, button, column, field, row, write
+from labile_views.live.figures import watch_clicks
+from labile_views.markup import experiments
+from labile_views.palette import Palette
+from labile_views.results import tuning
+
+NOTHING = "(nothing)"
+REDRAW_EVERY_S = 0.8
+
+
+class SweepTab:
+    def __init__(self, state: TuneState):
+        self._state, self._inputs, self._exporter = state, Inputs(), Worker(state.document)
+        self.task = Task(state, "sweep", "Sweep", self._run, side_by_side=True)
+        self._names = [
+            pn.widgets.Select(label=label, min_width=110, **WIDE) for label in ("Vary", "and")
+        ]
+        self._ranges = [
+            field(label, max_length=2000, min_width=110) for label in ("over", "and over")
+        ]
+        self._count = field("Steps", "33", width=54)
+        for name, span in zip(self._names, self._ranges, strict=True):
+            self._inputs.watch(name, partial(self._suggest, span))
+        (first, second), (first_range, second_range) = self._names, self._ranges
+        self.task.depends_on(
+            first=first, second=second, first_range=first_range, second_range=second_range,
+            steps=self._count,
+        )  # fmt: skip
+        self._csv = button("CSV", "tall", disabled=True, align="end", on_click=self._export)
+        self._downloads, self._tab = Downloads(**UNSEEN), NewTab(**UNSEEN)
+        self._heading, self._cell = LiveHtml(**WIDE), LiveHtml(role="status", **WIDE)
+        pairs = (each for pair in zip(self._names, self._ranges, strict=True) for each in pair)
+        self.layout = column(
+            row(*pairs, self._count, self.task.buttons, self._csv, styles=WRAP),
+            self._heading, self.task.figures, self.task.status, self._cell,
+            self._downloads, self._tab,
+        )  # fmt: skip
+        self._grid: Grid | None = None
+        self._listed: object = None
+        self._drawing: asyncio.Future[None] | None = None
+        self._drawn_at = 0.0
+        state.on_change(self._list)
+        self._list()
+        self.task.say(
+            "Vary one thing for a curve of each group, or two for a map of the chosen difference. "
+            "A range is FROM:TO, or FROM:TO:log. A list is A, B, C."
+        )
+
+    def _list(self) -> None:
+        experiment = self._state.experiment
+        if experiment is self._listed:
+            return
+        self._listed, names = experiment, [*experiment.variables, *DECLARED]
+        firsts = [*experiment.tune.ranges, *experiment.variables, "threshold"]
+        second = firsts[1] if len(experiment.tune.ranges) > 1 else NOTHING
+        chosen = zip((names, [NOTHING, *names]), (firsts[0], second), strict=True)
+        for select, span, (options, value) in zip(self._names, self._ranges, chosen, strict=True):
+            self._inputs.set(select, options=options, value=value)
+            self._suggest(span, value)
+
+    def _suggest(self, span: Any, name: str) -> None:
+        text = "" if name == NOTHING else axes.usual_range(self._state.experiment, name)
+        write(span, text, disabled=name == NOTHING)
+
+    async def _run(self) -> None:
+        vary = [(n.value, r.value_input) for n, r in zip(self._names, self._ranges, strict=True)]
+        if vary[0][0] == vary[1][0]:
+            raise LabileError("Choose two different things to vary.")
+        protocol, contrast, count = (
+            self._state.protocol,
+            self._state.contrast,
+            self._count.value_input,
+        )
+        chosen = {name: span for name, span in vary if name != NOTHING}
+        grid = self._grid = await self.task.work(partial(Grid, protocol, chosen, ALLOWANCE, count))
+        drawing = partial(self._figures, grid, contrast)
+        about = contrast.label if len(grid.axes) == 2 else f"Every group: {contrast.of.probe.test}"
+        self._heading.html = experiments.paragraph(protocol.title, lead=f"{about}.")
+        self._cell.html, self._drawn_at, self.task.figures[:] = "", 0.0, []
+        self._csv.disabled = True
+        self.task.show_answer()
+
+        def fill() -> None:
+            for _ in grid.fill(Workers()):
+                self.task.report(len(grid.done), len(grid.pieces))
+
+        def redraw() -> None:
+            idle = self._drawing is None or self._drawing.done()
+            if idle and grid.done and time.monotonic() - self._drawn_at > REDRAW_EVERY_S:
+                self._drawn_at = time.monotonic()
+                self._drawing = asyncio.ensure_future(self.task.draw(drawing))
+
+        with suppress(SupersededError):  # What has been done is still worth showing.
+            await self.task.work(fill, redraw)
+        if grid is self._grid:
+            await self.task.draw(drawing)
+            said = f"{words.about(grid, contrast)} Click to open a run on the bench."
+            self.task.say(said if _is_whole(grid) else f"{STOPPED} {said}")
+            self._csv.disabled = False
+
+    def _figures(self, grid: Grid, contrast: Contrast, palette: Palette) -> list[Any]:
+        flat = len(grid.axes) == 1
+        scales = [
+            tuning.Scale(a.label, a.places, flat and bool(a.numbers) and not a.logarithmic)
+            for a in grid.axes
+        ]
+        if flat:
+            sides = contrast.peers(grid.protocol)
+            bands = [tuning.Band(side.group, *grid.summary(side)) for side in sides]
+            plots = [tuning.curves(scales[0], bands, contrast.of.probe.measure, palette)]
+        else:
+            size, signed = grid.typical(*contrast.sides), bool(contrast.against)
+            plots = [tuning.heat_map(scales[0], scales[1], size, signed=signed, palette=palette)]
+            if signed:
+                phases, names = grid.phases(contrast), grid.phase_names(contrast)
+                plots.insert(0, tuning.phase_map(scales[0], scales[1], phases, names, palette))
+        for plot in plots:
+            watch_clicks(plot, partial(self._open, grid, contrast, scales))
+        return plots
+
+    def _open(self, grid: Grid, contrast: Contrast, scales: list[tuning.Scale], tap: Any) -> None:
+        nearest = [
+            int(np.abs(scale.positions - at).argmin())
+            for scale, at in zip(scales, (tap.x, tap.y), strict=False)
+        ]
+        setting = grid.setting(int(np.ravel_multi_index(nearest, grid.shape)))
+        where = ", ".join(
+            f"{axis.name} {words.number(axis.places[n])} {axis.unit}".strip()
+            for axis, n in zip(grid.axes, nearest, strict=True)
+        )
+        size = grid.typical(*contrast.sides)[tuple(nearest)]
+        figure = "" if np.isnan(size) else f": {size:.2f} in the typical subject"
+        try:
+            groups = [side.group for side in contrast.sides]
+            address = cohorts.outcome(
+                grid.protocol.changed(values=setting), groups, contrast.of.probe
+            )
+        except LabileError as error:
+            self._cell.html = experiments.paragraph(str(error), "contested", f"{where}.")
+            return
+        self._cell.html = experiments.aside_link(address, f"{where}{figure}. Open it on the bench")
+        self._tab.open(address)
+
+    async def _export(self, _: object) -> None:
+        grid = self._grid
+        if grid:
+            with suppress(SupersededError):
+                text = await self._exporter.run(lambda _: results.csv_text(grid))
+                name = "sweep.csv" if _is_whole(grid) else "sweep-stopped-early.csv"
+                self._downloads.send(name, text.encode("utf-8-sig"))
+
+
+def _is_whole(grid: Grid) -> bool:
+    return len(grid.done) == len(grid.pieces)

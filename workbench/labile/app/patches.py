@@ -1,0 +1,161 @@
+"""Changes to Bokeh and Panel: work that they can skip, and updates that they would lose.
+
+That was half of the time. What is sent to the browser is the same with these as without.
+"""
+
+import re
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import cache
+from typing import Any
+
+import bokeh
+import panel as pn
+import panel.io.document
+from bokeh.core.has_props import HasProps
+from bokeh.core.property.descriptors import PropertyDescriptor
+from bokeh.document.events import DocumentPatchedEvent, MessageSentEvent
+from bokeh.model import util
+from bokeh.settings import settings
+from panel.config import config
+
+_TRIED = {"bokeh": (3, 10), "panel": (1, 11)}
+_PLAIN = (type(None), bool, int, float, str)
+
+
+@cache
+def skip_needless_work() -> None:
+    # These two only look for a programmer's mistakes.
+    settings.perform_document_validation.set_value(False)
+    settings.perform_error_diagnostics.set_value(False)
+    # The rest reaches into both libraries, so with a release that has not been tried, it is left.
+    if _release(bokeh.__version__) > _TRIED["bokeh"] or _release(pn.__version__) > _TRIED["panel"]:
+        return
+    _remember_defaults(PropertyDescriptor, HasProps)
+    _visit_only_stored_values(util)
+    _write_only_stored_values(HasProps)
+    _set_only_what_differs(type(config))
+
+
+def _release(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)[:2]))
+
+
+def _remember_defaults(descriptor: Any, model: Any) -> None:
+    get_default, is_unstable = descriptor._get_default, descriptor.has_unstable_default
+    defaults: dict[tuple[type, str], object] = {}
+    unstable: dict[tuple[type, str], bool] = {}
+
+    def has_unstable_default(self: Any, owner: Any) -> bool:
+        key = (type(owner), self.name)
+        if key not in unstable:
+            unstable[key] = is_unstable(self, owner)
+        return unstable[key]
+
+    def _get_default(self: Any, owner: Any) -> object:
+        if self.name in (owner.__dict__.get("__themed_values__") or ()):
+            return get_default(self, owner)
+        key = (type(owner), self.name)
+        if key in defaults:
+            return defaults[key]
+        if self.name in owner._unstable_default_values:
+            return owner._unstable_default_values[self.name]
+        default = get_default(self, owner)
+        if type(default) in _PLAIN and not has_unstable_default(self, owner):
+            defaults[key] = default
+        return default
+
+    descriptor._get_default, descriptor.has_unstable_default = _get_default, has_unstable_default
+    overridden: Any = cache(model._overridden_defaults.__func__)
+    model._overridden_defaults = classmethod(overridden)
+
+
+def _stored(model: Any) -> dict[str, Any]:
+    """Return the values that are a model's own. The rest are its class's, and hold no model."""
+    themed = model.__dict__.get("__themed_values__") or {}
+    return {**model._unstable_default_values, **themed, **model._property_values}
+
+
+def _is_empty(value: object) -> bool:
+    return isinstance(value, list | dict | set) and not value
+
+
+def _visit_only_stored_values(module: Any) -> None:
+    visit = module.visit_value_and_its_immediate_references
+
+    def visit_immediate_value_references(value: Any, visitor: Callable[[Any], None]) -> None:
+        if not isinstance(value, HasProps):
+            visit(value, visitor)
+            return
+        with_refs = value.properties_with_refs()
+        for name, child in _stored(value).items():
+            if name in with_refs and type(child) not in _PLAIN and not _is_empty(child):
+                visit(child, visitor)
+
+    module.visit_immediate_value_references = visit_immediate_value_references
+
+
+def _write_only_stored_values(model: Any) -> None:
+    every = model.query_properties_with_values
+
+    def query_properties_with_values(
+        self: Any, query: Callable[[Any], bool], **options: bool
+    ) -> Any:
+        if options.get("include_defaults", True) or options.get("include_undefined"):
+            return every(self, query, **options)
+        stored = _stored(self)
+        return every(self, lambda each: each.name in stored and query(each), **options)
+
+    model.query_properties_with_values = query_properties_with_values
+
+
+def _set_only_what_differs(options: Any) -> None:
+    """For each region of a page, Panel saves and restores all its options, to set one."""
+    set_all = options.set
+
+    def set_some(self: Any, **values: object) -> Any:
+        same = all(getattr(self, name) is value for name, value in values.items())
+        return nullcontext() if values and same else set_all(self, **values)
+
+    options.set = set_some
+
+
+@cache
+def send_all_that_is_queued() -> None:
+    """Panel 1.9 leaves an update in its queue, if that came while the last was being written.
+
+    The task that ends clears the mark that there is something to send, and the next, finding no
+    mark, sends nothing. The page then stays as it was until another update comes, and if playback
+    has just stopped, none does. Releases without `_WRITE_MSGS` have another queue.
+    """
+    queues: Any = panel.io.document
+    if not hasattr(queues, "_WRITE_MSGS"):
+        return
+    send = queues._dispatch_msgs
+
+    async def send_if_queued(document: Any) -> None:
+        if document in queues._WRITE_MSGS:
+            queues._WRITE_BLOCK[document] = True
+        await send(document)
+
+    queues._dispatch_msgs = send_if_queued
+
+
+@cache
+def send_changes_made_while_loading() -> None:
+    """Panel 1.9 drops held changes until a page is drawn, though the browser fetched it earlier."""
+    holds: Any = panel.io.document
+    if not hasattr(holds, "_drain_unconnected_events"):
+        return
+    drain = holds._drain_unconnected_events
+
+    def drain_and_keep_changes(document: Any, lock: object) -> list[object]:
+        held = list(document.callbacks._held_events or [])
+        to_send: list[object] = drain(document, lock)
+        session = getattr(document.session_context, "session", None)
+        if session and session.connection_count:
+            changes = (event for event in held if isinstance(event, DocumentPatchedEvent))
+            to_send += [event for event in changes if not isinstance(event, MessageSentEvent)]
+        return to_send
+
+    holds._drain_unconnected_events = drain_and_keep_changes

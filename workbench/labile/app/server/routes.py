@@ -1,0 +1,162 @@
+"""What the server answers, and from which origins."""
+
+import asyncio
+import ipaddress
+import socket
+import sys
+from collections.abc import Collection, Iterable
+from typing import Any
+from urllib.parse import urlsplit
+
+import psutil
+from bokeh.server.views.autoload_js_handler import AutoloadJsHandler
+from bokeh.server.views.doc_handler import DocHandler
+from bokeh.server.views.metadata_handler import MetadataHandler
+from bokeh.settings import settings
+from panel.io.resources import LOCAL_DIST, patch_model_css
+from panel.io.server import ComponentResourceHandler
+from tornado.web import RequestHandler
+from tornado.websocket import WebSocketHandler
+
+from labile import pacing
+from labile_core.errors import LabileError
+
+LOOPBACK = ("localhost", "127.0.0.1")
+EVERY_ADDRESS = {"0.0.0.0": socket.AF_INET, "::": socket.AF_INET6}
+BETWEEN_PAGES_S = 0.01
+# They put a page into another site, or serve files from beside any loaded module.
+_UNUSED = (AutoloadJsHandler, MetadataHandler, ComponentResourceHandler)
+
+
+def in_url(address: str) -> str:
+    return f"[{address}]" if ":" in address else address
+
+
+def own_hosts(address: str) -> list[str]:
+    """Return what other machines can type to reach an address. No other host is asked."""
+    if address not in EVERY_ADDRESS:
+        return [in_url(address)]
+    up = {name for name, state in psutil.net_if_stats().items() if state.isup}
+    found = [
+        ipaddress.ip_address(each.address)
+        for interface, addresses in psutil.net_if_addrs().items()
+        for each in addresses
+        if interface in up and each.family == EVERY_ADDRESS[address]
+    ]
+    usable = [in_url(str(each)) for each in found if not (each.is_loopback or each.is_link_local)]
+    name = socket.gethostname().lower()
+    return list(dict.fromkeys([*usable, name, *([f"{name}.local"] if "." not in name else [])]))
+
+
+def named(origins: Iterable[str]) -> list[str]:
+    """Return the origins that the user has named, to Labile or to Bokeh, each with its port."""
+    sources = {"--allow-origin": origins, "BOKEH_ALLOW_WS_ORIGIN": settings.allowed_ws_origin()}
+    found = []
+    for source, given in sources.items():
+        for origin in filter(None, (each.strip().lower() for each in given)):
+            if "*" in origin:
+                raise LabileError(
+                    f"{source} has a wildcard, {origin!r}, which would let other sites' pages "
+                    "use this server. Name each host, as in lab.school.example:8080."
+                )
+            found.append(origin if ":" in origin else f"{origin}:80")
+    return found
+
+
+def host_and_port(origin: str) -> str:
+    """Write a browser's `Origin` as `named` does. One that is no web address is empty."""
+    try:
+        parts = urlsplit(origin)
+        port = parts.port or {"http": 80, "https": 443}[parts.scheme]
+    except (ValueError, KeyError):
+        return ""
+    return f"{in_url(parts.hostname)}:{port}" if parts.hostname else ""
+
+
+def url(origin: str) -> str:
+    """Write a host and port as it is typed."""
+    host, port = origin.rsplit(":", 1)
+    return {"80": f"http://{host}", "443": f"https://{host}"}.get(port, f"http://{origin}")
+
+
+class OriginCheck(RequestHandler):
+    """Tells a page whose websocket failed if its origin was the cause. A browser will not say."""
+
+    def initialize(self, origins: Collection[str]) -> None:
+        self._origins = origins
+
+    def get(self) -> None:
+        self.set_header("Cache-Control", "no-store")
+        self.write({"accepted": host_and_port(self.get_argument("of", "")) in self._origins})
+
+
+def adjust(server: Any, origins: Collection[str]) -> None:
+    router = server._tornado.wildcard_router
+    router.rules = [rule for rule in router.rules if not issubclass(rule.target, _UNUSED)]
+    additions = {WebSocketHandler: _socket(origins), DocHandler: _page()}
+    for rule in router.rules:
+        for kind, addition in additions.items():
+            if issubclass(rule.target, kind):
+                rule.target = type(rule.target.__name__, (addition, rule.target), {})
+
+
+def _socket(origins: Collection[str]) -> type:
+    class Socket(WebSocketHandler):
+        connection: Any
+
+        async def get(self, *args: Any, **kwargs: Any) -> None:
+            # Tornado skips its check where the origin is the request's own host. Any site can
+            # arrange that, by pointing its name at this machine.
+            origin = self.request.headers.get("Origin")
+            if origin is None or self.check_origin(origin):
+                await super().get(*args, **kwargs)
+                return
+            print(f"Refused a page from {origin!r}. --allow-origin lets one in.", file=sys.stderr)
+            self.set_status(403)
+
+        def check_origin(self, origin: str) -> bool:
+            return host_and_port(origin) in origins
+
+        def on_message(self, message: str | bytes) -> Any:
+            self.set_nodelay(True)  # Nagle's algorithm holds each small frame back for 40 ms.
+            if self.connection:
+                _use_own_styles(self.connection.session.document)
+            return super().on_message(message)
+
+        def on_close(self) -> None:
+            if self.connection:  # A page that comes back loads anew, so this one can go now.
+                self.connection.session.request_expiration()
+            super().on_close()
+            self.connection = None  # A failed write closes again, and the session has gone.
+
+    return Socket
+
+
+def _use_own_styles(document: Any) -> None:
+    """Panel points styles away from its CDN only as it writes a page's HTML.
+
+    A session that has expired while its page was loading is built again without that.
+    """
+    if "dist_url" not in document.template_variables:
+        document.template_variables["dist_url"] = LOCAL_DIST
+        for root in document.roots:
+            patch_model_css(root, LOCAL_DIST)
+
+
+def _page() -> type:
+    one_at_a_time = asyncio.Lock()
+
+    class Page(RequestHandler):
+        async def get(self, *args: str, **kwargs: str) -> None:
+            # With these, an address could name another tab's session, or a host for scripts.
+            for name in [name for name in self.request.arguments if name.startswith("bokeh-")]:
+                del self.request.arguments[name]
+            # When a class arrives at once, those who are in get a word between two pages.
+            async with one_at_a_time:
+                with pacing.right_of_way():
+                    await super().get(*args, **kwargs)  # type: ignore[misc]
+                if not self._finished:  # A redirect has been sent already.
+                    self.finish()
+                await asyncio.sleep(BETWEEN_PAGES_S)
+
+    return Page

@@ -1,0 +1,185 @@
+"""The web server."""
+
+import asyncio
+import errno
+import gc
+import socket
+import sys
+import threading
+import warnings
+import webbrowser
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from panel.io.server import get_server
+from panel.reactive import Syncable
+from tornado.websocket import WebSocketClosedError
+
+from labile import machine, pacing
+from labile.app import patches
+from labile.app.live.session import BOUNDS
+from labile.app.scheduling import threads
+from labile.app.server import routes, site, warm_up
+from labile.bundled import ASSETS
+from labile.storage import broadcasts, snapshots
+from labile.storage.journal import Journal
+from labile_core.engine.limits import Limits
+from labile_core.errors import LabileError
+
+_STATIC = "labile-static"
+# A thread that wants Python's lock back waits this long, and the loop does so after each write.
+_SWITCH_S = 0.0002
+_FIRST_PAGE_S = 8
+# A browser keeps six connections after its page has loaded. Where few may be open, they go sooner.
+IDLE_S, _IDLE_IF_FEW_S, _FEW_FILES = 15, 2, 1024
+UNUSED_SESSION_MS = 60_000  # A page that is slower to load is built again when it connects,
+_LONGEST_LOAD_S = 3600  # within this time.
+Pages = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What `labile serve` was asked for. Port 0 takes any free one."""
+
+    port: int
+    address: str
+    data: Path
+    origins: Sequence[str] = ()
+    prefix: str = ""
+    lessons: Path | None = None
+    classroom: bool = False
+    show: bool = False
+    follow_only: bool = False
+    memory: int | None = None  # Megabytes for one brain, if not the bench's usual ones.
+
+
+def serve(options: Options) -> None:
+    """Serve until interrupted."""
+    named = routes.named(options.origins)
+    patches.skip_needless_work()
+    Limits.megabytes_for_all = options.memory or BOUNDS.limits.megabytes
+    # A browser takes the models that a patch has brought for its own, until it next sends anything.
+    # If that message names one, as a dialog's does, it spells it out. Bokeh then uses the original.
+    warnings.filterwarnings("ignore", "reference already known")
+    if options.follow_only:
+        with broadcasts.reading(options.data):  # A wrong folder should show now, and not in class.
+            pages = site.following_pages(options.data)
+        server = listen(pages, options, named)
+    else:
+        journal = Journal(options.data)
+        pages = site.pages(journal, options.lessons, classroom=options.classroom)
+        server = listen(pages, options, named)
+        _tidy_daily(journal, server.io_loop)
+    warm_up.bench()
+    if options.classroom:
+        pacing.SEATS.count = 1
+    if not options.follow_only:
+        _warm_the_lab(pages, options.classroom)
+    gc.freeze()  # Or each full collection goes through all the libraries, and stalls a frame.
+    sys.setswitchinterval(_SWITCH_S)
+    # On its own loop, or its timers would go to the one that Panel has set in warming a page.
+    server.io_loop.add_callback(server.start)
+    url = _announce(options, server.port, server.prefix, named)
+    if options.show:
+        webbrowser.open(url)
+    try:
+        server.io_loop.start()
+    finally:
+        pacing.SEATS.closed = True  # Python waits for its threads.
+
+
+def _warm_the_lab(pages: Pages, classroom: bool) -> None:
+    if classroom:
+        print("Getting everything ready for a class…", flush=True)
+        warm_up.everything(pages.values())
+    else:  # Cohorts have a kernel of their own, which the first page need not wait for.
+        later = threading.Timer(_FIRST_PAGE_S, warm_up.cohorts)
+        later.daemon = True
+        later.start()
+
+
+def listen(pages: Pages, options: Options, named: Sequence[str] = ()) -> Any:
+    """Make a server that has its port, and is yet to be started."""
+    address = options.address
+    hosts = routes.own_hosts(address) if options.classroom else [routes.in_url(address)]
+    idle_s = IDLE_S if machine.raise_file_limit() >= _FEW_FILES else _IDLE_IF_FEW_S
+    try:
+        port = options.port or free_port(address)
+        accepted = {f"{host.lower()}:{port}" for host in (*routes.LOOPBACK, *hosts)} | {*named}
+        server: Any = get_server(
+            pages,
+            port=port,
+            address=address,
+            prefix=options.prefix,
+            static_dirs={_STATIC: str(ASSETS / "web")},
+            extra_patterns=[("/labile-origin", routes.OriginCheck, {"origins": accepted})],
+            title="Labile",
+            location=False,
+            check_unused_sessions_milliseconds=500,
+            unused_session_lifetime_milliseconds=UNUSED_SESSION_MS,
+            session_token_expiration=_LONGEST_LOAD_S,
+            # Bokeh would copy them into a token that comes back as a header, too long for a proxy.
+            include_cookies=[],
+            include_headers=[],
+            http_server_kwargs={"idle_connection_timeout": idle_s},
+        )
+    except OSError as error:
+        raise _cannot_listen(error, options.port, address) from None
+    routes.adjust(server, accepted)
+    _lock_deferred_clicks()
+    threads.use(server.io_loop.asyncio_loop)
+    server.io_loop.asyncio_loop.set_exception_handler(_ignore_closed_tabs)
+    return server
+
+
+def _lock_deferred_clicks() -> None:
+    """Panel handles a click that closely follows a choice without the document's lock.
+
+    A change to a Bokeh figure would then raise an error, and the click would be lost.
+    """
+    handle = getattr(Syncable, "_event_coroutine", None)
+    if handle:
+        handle.lock = True  # The mark that `pn.io.with_lock` sets.
+
+
+def _announce(options: Options, port: int, prefix: str, named: Sequence[str]) -> str:
+    """Print where the server is, and return its address for this machine's browser."""
+    everywhere = options.address in routes.EVERY_ADDRESS
+    url = f"http://{'localhost' if everywhere else routes.in_url(options.address)}:{port}{prefix}/"
+    work = "only follows the runs" if options.follow_only else "keeps runs"
+    lines = [f"Labile is at {url} (Ctrl+C stops it)", f"It {work} in {options.data}"]
+    if options.classroom:
+        own = [f"{host}:{port}" for host in routes.own_hosts(options.address)]
+        lines.append("Students join at")
+        lines += [f"  {routes.url(each)}{prefix}/" for each in (*named, *own)]
+    elif everywhere and not named:
+        lines.append("For other machines, add --classroom, or --allow-origin with what they type.")
+    print("\n".join(lines), flush=True)
+    return url
+
+
+def _tidy_daily(journal: Journal, io_loop: Any) -> None:
+    with suppress(LabileError):  # The disk may be full. Tomorrow will do.
+        journal.remove_old()
+    snapshots.remove_old(journal.path.parent)
+    io_loop.call_later(24 * 3600, _tidy_daily, journal, io_loop)
+
+
+def free_port(address: str) -> int:
+    with socket.create_server((address, 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def _cannot_listen(error: OSError, port: int, address: str) -> LabileError:
+    if error.errno == errno.EADDRINUSE:
+        return LabileError(f"Port {port} is in use. Choose another: labile serve --port {port + 1}")
+    return LabileError(f"Cannot listen on {address}, port {port}: {error.strerror or error}.")
+
+
+def _ignore_closed_tabs(running: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Stay quiet about a frame that was on its way when its tab closed."""
+    if not isinstance(context.get("exception"), WebSocketClosedError):
+        running.default_exception_handler(context)

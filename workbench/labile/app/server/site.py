@@ -1,0 +1,81 @@
+"""Which page is at which address."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import panel as pn
+
+from labile.app.live.following import FollowHub
+from labile.app.page import Page, Query, framed
+from labile.app.pages.bench.page import Bench
+from labile.app.pages.benchmarks.page import Benchmarks
+from labile.app.pages.benchmarks.runner import Runner
+from labile.app.pages.demo.page import Demo
+from labile.app.pages.follow.page import Follow
+from labile.app.pages.lessons.catalog import LessonCatalog
+from labile.app.pages.lessons.index import Lessons
+from labile.app.pages.lessons.page import LessonPage
+from labile.app.pages.systems.page import Systems
+from labile.storage.journal import Journal
+from labile.teaching import library, mystery, validate
+
+# Every component on a page gets that page's style sheets, so a page loads only those that it uses.
+_STYLES = {
+    "lessons": ("course",),
+    "lesson": ("course", "systems"),
+    "demo": ("course",),
+    "tune": ("tune",),
+    "systems": ("course", "systems"),
+    "benchmarks": ("benchmarks",),
+    "follow": ("follow", "systems"),
+}
+
+
+def pages(journal: Journal, lessons: Path | None, classroom: bool) -> dict[str, Any]:
+    """Read what the pages share, and return for each address what builds its page."""
+    secret = mystery.secret_in(journal.path.parent, create=True)
+    assert secret is not None
+    if lessons:  # A fault in a teacher's own should show now, and not in class.
+        for flaw in validate.flaws(lessons):
+            print(f"labile: {flaw} The lesson is served as it is.", file=sys.stderr)
+    lesson_catalog = LessonCatalog(library.lessons(lessons), secret, reveals=not classroom)
+    return {
+        "/": _page("bench", partial(Bench, journal=journal)),
+        "/lessons": _page("lessons", partial(Lessons, lesson_catalog=lesson_catalog)),
+        "/lesson": _page("lesson", partial(LessonPage, lesson_catalog=lesson_catalog)),
+        "/demo": _page("demo", Demo),
+        "/experiments": _page("experiments", _at_first_visit("experiments.page:Experiments")),
+        "/tune": _page("tune", _at_first_visit("tune.page:Tune")),
+        "/systems": _page("systems", partial(Systems, journal=journal)),
+        "/findings": _page("findings", _at_first_visit("findings.page:Findings")),
+        "/benchmarks": _page("benchmarks", partial(Benchmarks, runner=Runner(classroom=classroom))),
+        "/follow": _page(
+            "follow", partial(Follow, follow_hub=FollowHub(journal.path.parent), bench=True)
+        ),
+    }
+
+
+def following_pages(data: Path) -> dict[str, Any]:
+    """Return the pages of a server that only reads another's data folder."""
+    follow = partial(Follow, follow_hub=FollowHub(data), bench=False)
+    return {address: _page("follow", follow) for address in ("/", "/follow")}
+
+
+def _at_first_visit(page: str) -> Callable[[Any, Query], Page]:
+    """Put off a page that loads HoloViews, which the bench need not wait for."""
+    return lambda document, query: resolve_name(f"labile.app.pages.{page}")(document, query)
+
+
+def _page(name: str, build: Callable[[Any, Query], Page]) -> Callable[[], Any]:
+    def page() -> Any:
+        pn.extension(*(["codeeditor"] if name == "experiments" else []))
+        pn.config.css_files = [
+            f"labile-static/{sheet}.css" for sheet in ("components", "lab", *_STYLES.get(name, ()))
+        ]
+        return framed(name, build)
+
+    return page

@@ -1,1 +1,0 @@
-"""The parts of the Tune page: the desk that they share, and a tab for each kind of question."""

@@ -1,0 +1,1 @@
+"""The `labile` command, with a module for each group of subcommands."""

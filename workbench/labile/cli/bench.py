@@ -1,0 +1,72 @@
+"""`labile bench`."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from labile.benchmarks import graphs, processes, suites, timing
+from labile.benchmarks.timing import Options
+from labile_core import units
+from labile_core.errors import unknown
+
+
+def _chosen(names: list[str]) -> list[str]:
+    for name in names:
+        if name not in (*suites.SUITES, "all"):
+            raise unknown("benchmark", name, (*suites.SUITES, "all"))
+    return list(suites.SUITES if "all" in names else dict.fromkeys(names or suites.USUAL))
+
+
+def _bench(arguments: argparse.Namespace) -> None:
+    if arguments.end_with:
+        processes.end_with(arguments.end_with)
+    if arguments.classroom:
+        from labile.benchmarks import classroom
+
+        load = classroom.measure()
+        print(json.dumps(load.as_json(), indent=2) if arguments.json else load.table())
+        return
+    edges = units.whole_number(arguments.edges, "--edges", graphs.FEWEST_EDGES, graphs.MOST_EDGES)
+    figures = suites.run(_chosen(arguments.names), Options(edges, arguments.baseline))
+    if arguments.json:
+        print(timing.document((name, figure) for _, name, figure in figures))
+    elif arguments.lines:
+        for suite, name, figure in figures:
+            print(json.dumps({"suite": suite, "name": name} | figure.as_json()), flush=True)
+    else:
+        last = None
+        for suite, name, figure in figures:
+            if last is None:
+                print(timing.HEADING)
+            if suite != last:
+                print(f"\n{suites.SUITES[last := suite].about}")
+            print(timing.line(name, figure), flush=True)
+
+
+def add(commands: Any) -> None:
+    listed = (
+        f"  {name:<11}{it.about}{' *' if it.usual else ''}" for name, it in suites.SUITES.items()
+    )
+    bench = commands.add_parser(
+        "bench", help="time the product on this machine",
+        epilog="benchmarks (* runs when none is named):\n" + "\n".join(listed),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )  # fmt: skip
+    bench.set_defaults(command=_bench)
+    bench.add_argument("names", nargs="*", metavar="NAME", help="benchmarks to run, or all")
+    bench.add_argument(
+        "--edges", default=Options().edges, metavar="N", help="the largest graph (1,000,000)"
+    )
+    bench.add_argument(
+        "--baseline", type=Path, metavar="PROGRAM",
+        help="a native build of the design, or its Rust source, to compare the kernels with",
+    )  # fmt: skip
+    bench.add_argument(
+        "--classroom", action="store_true", help="instead, load a server with 30 playing tabs"
+    )
+    # The Benchmarks page gives its server's process.
+    bench.add_argument("--end-with", type=int, help=argparse.SUPPRESS)
+    form = bench.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print one object, in nanoseconds")
+    form.add_argument("--lines", action="store_true", help="print an object for each figure")

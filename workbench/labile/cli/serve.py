@@ -1,0 +1,93 @@
+"""`labile serve`."""
+
+import argparse
+import re
+from pathlib import Path
+from typing import Any
+
+from labile.cli import options
+
+
+def _port(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 6 and int(text) <= 65535):
+        raise argparse.ArgumentTypeError(f"a port is a number from 0 to 65535, not {text!r}")
+    return int(text)
+
+
+def _megabytes(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 8 and int(text) >= 20):
+        raise argparse.ArgumentTypeError(f"memory is a number of MB from 20 up, not {text!r}")
+    return int(text)
+
+
+def _origin(text: str) -> str:
+    match = re.fullmatch(r"(?:(https?)://)?([\w.*-]+)(:\d{1,5}|:\*)?/?", text)
+    if not match:
+        raise argparse.ArgumentTypeError(f"an origin is a host and perhaps a port, not {text!r}")
+    scheme, host, port = match.groups()
+    return host + (port or (":443" if scheme == "https" else ""))
+
+
+def _prefix(text: str) -> str:
+    if not re.fullmatch(r"[\w/-]*", text, re.ASCII):
+        raise argparse.ArgumentTypeError(f"a prefix is a path such as /lab, not {text!r}")
+    return text.strip("/")
+
+
+def _serve(arguments: argparse.Namespace) -> None:
+    # Panel takes seconds to load, which --help should not have to wait for.
+    from labile.app.server.server import Options, serve
+
+    chosen = Options(
+        port=arguments.port,
+        address=arguments.address or ("0.0.0.0" if arguments.classroom else "127.0.0.1"),
+        data=options.data_dir(arguments),
+        origins=arguments.allow_origin,
+        prefix=arguments.prefix,
+        lessons=arguments.lessons,
+        classroom=arguments.classroom,
+        show=not arguments.no_browser,
+        follow_only=arguments.follow_only,
+        memory=arguments.memory,
+    )
+    serve(chosen)
+
+
+def add(commands: Any) -> None:
+    serve = commands.add_parser("serve", help="serve the lab, and open it in the browser")
+    serve.set_defaults(command=_serve)
+    serve.add_argument(
+        "--port", type=_port, default=5006, metavar="N", help="default 5006; 0 takes a free one"
+    )
+    serve.add_argument(
+        "--classroom", action="store_true",
+        help="let other machines in, get everything ready first, and run one heavy job at a time",
+    )  # fmt: skip
+    serve.add_argument(
+        "--address", metavar="A", help="default 127.0.0.1: this machine only; for a class, all"
+    )
+    serve.add_argument(
+        "--memory",
+        type=_megabytes,
+        metavar="MB",
+        help="the most that one branch may take; default 100",
+    )
+    serve.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    serve.add_argument(
+        "--data-dir", type=Path, metavar="D", help="where runs are kept; default: your data folder"
+    )
+    what = serve.add_mutually_exclusive_group()
+    what.add_argument(
+        "--lessons", type=Path, metavar="FOLDER", help="serve these lessons, and not Labile's own"
+    )
+    what.add_argument(
+        "--follow-only", action="store_true",
+        help="serve only the following page, from another server's data folder, and write nothing",
+    )  # fmt: skip
+    serve.add_argument(
+        "--allow-origin", type=_origin, action="append", default=[], metavar="H",
+        help="another HOST:PORT by which browsers may come; can be repeated",
+    )  # fmt: skip
+    serve.add_argument(
+        "--prefix", type=_prefix, default="", metavar="P", help="serve under a path, such as /lab"
+    )

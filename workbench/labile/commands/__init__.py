@@ -1,1 +1,0 @@
-"""The subcommands of `labile`, and the options that they share."""

@@ -1,1 +1,0 @@
-"""`labile evaluate`: text memories put in front of contradictions, beside simpler stores."""

@@ -1,0 +1,1 @@
+"""Testing text memories on contradictions, beside simpler stores."""

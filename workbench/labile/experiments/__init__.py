@@ -1,0 +1,1 @@
+"""Protocols, running them on cohorts, and judging them against published findings."""

@@ -1,0 +1,135 @@
+"""What a protocol expects of its results, and the published numbers to draw beside them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from labile.experiments.document import Section
+from labile_core import units
+from labile_core.engine.cohort import Plan
+from labile_core.engine.program import Probe
+from labile_core.errors import LabileError, quote, unknown
+
+USUAL_P = 0.01
+USUAL_MARGIN = 0.1
+RELATIONS = ("less_than", "more_than", "same_as", "near", "rmse")
+_FIELDS = ("group", *Probe._fields, "trial")
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One figure for each subject of a group: one trial of a probe, or the mean of its trials."""
+
+    group: str
+    probe: Probe
+    trial: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """A comparison, with the outcome that would bear it out. Cells are pooled by subject."""
+
+    text: str
+    relation: str
+    of: tuple[Cell, ...] = ()
+    against: tuple[Cell, ...] = ()
+    value: float = 0.0  # For `near` and `rmse`.
+    p: float = USUAL_P
+    margin: float = USUAL_MARGIN
+    g: tuple[float, float] | None = None
+    change: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Published:
+    cell: Cell
+    value: float
+
+
+def read_claim(section: Section, groups: Mapping[str, Plan], top: Section) -> Claim:
+    """Check a [[comparisons]] table. Its own `test`, `cue` and so on hold for both sides."""
+    section.allow(("claim", "of", *RELATIONS, *_FIELDS, "p", "margin", "g", "change"))
+    given = [relation for relation in RELATIONS if relation in section]
+    with section.at():
+        if len(given) != 1:
+            raise LabileError(f"A comparison needs exactly one of: {', '.join(RELATIONS)}.")
+        if given == ["rmse"] and not top.sections("published"):
+            raise LabileError("'rmse' compares with the published points, and there are none.")
+    relation, numeric = given[0], given[0] in ("near", "rmse")
+    claim = Claim(
+        text=section.get("claim", str),
+        relation=relation,
+        of=() if relation == "rmse" else _side(section, "of", groups),
+        against=() if numeric else _side(section, relation, groups),
+        value=_share(section, relation, 0) if numeric else 0.0,
+        p=_share(section, "p", USUAL_P),
+        margin=_share(section, "margin", USUAL_MARGIN),
+        g=_range(section, "g"),
+        change=_range(section, "change"),
+    )
+    if set(claim.of) & set(claim.against):
+        raise LabileError("Both sides name the same measurement.", section.lines().start)
+    return claim
+
+
+def read_published(section: Section, groups: Mapping[str, Plan]) -> Published:
+    section.allow((*_FIELDS, "value"))
+    with section.at():
+        return Published(_cell(section.values, groups), _share(section, "value", None))
+
+
+def _share(section: Section, key: str, default: float | None) -> float:
+    with section.at(key):
+        return units.number(section.values.get(key, default), repr(key), 0, 1)
+
+
+def _range(section: Section, key: str) -> tuple[float, float] | None:
+    if key not in section:
+        return None
+    with section.at(key):
+        ends = [units.number(end, repr(key), -100, 100) for end in section.get(key, list)]
+        if len(ends) != 2 or ends[0] > ends[1]:
+            raise LabileError(f"{key!r} must be a range, low and then high: [0.2, 0.8]")
+    return ends[0], ends[1]
+
+
+def _side(section: Section, key: str, groups: Mapping[str, Plan]) -> tuple[Cell, ...]:
+    """Read a group's name, a table of fields, or a list of either."""
+    given, cells = section.values.get(key, {}), []
+    with section.at(key):
+        for each in given if isinstance(given, list) and given else [given]:
+            if not isinstance(each, str | dict):
+                raise LabileError(f"{key!r} must name a group or be a table, not {quote(each)}.")
+            own = {"group": each} if isinstance(each, str) else each
+            for field in own.keys() - set(_FIELDS):
+                raise unknown("key", field, _FIELDS)
+            cells.append(_cell(section.values | own, groups))
+    return tuple(cells)
+
+
+def _cell(fields: Mapping[str, Any], groups: Mapping[str, Plan]) -> Cell:
+    spellings = {name.casefold(): name for name in groups}
+    if "group" not in fields and len(groups) > 1:
+        raise LabileError(f"Say which group is meant: {', '.join(groups)}.")
+    group = spellings.get(str(fields.get("group", next(iter(groups)))).casefold())
+    if group is None:
+        raise unknown("group", fields["group"], groups)
+    plan = groups[group]
+    probes = list(plan.probes)
+    for field in Probe._fields:
+        options = list(dict.fromkeys(getattr(probe, field) for probe in probes))
+        wanted = fields.get(
+            field, "correct" if "correct" in options and field == "measure" else None
+        )
+        if wanted is not None:
+            probes = [p for p in probes if getattr(p, field).casefold() == str(wanted).casefold()]
+            if not probes:
+                raise unknown(f"{field} of the group {group!r},", wanted, options)
+    for field in Probe._fields:
+        options = list(dict.fromkeys(getattr(probe, field) for probe in probes))
+        if len(options) > 1:
+            raise LabileError(f"Say which {field} of {group!r} is meant: {', '.join(options)}.")
+    if "trial" not in fields:
+        return Cell(group, probes[0], None)
+    trials = plan.measured.count(plan.probes.index(probes[0]))
+    return Cell(group, probes[0], units.whole_number(fields["trial"], "The trial", 1, trials))

@@ -1,0 +1,160 @@
+"""Running a protocol on a cohort, and the results that come of it."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labile import files, machine, pacing
+from labile.bundled import VERSION
+from labile.experiments.claims import Cell
+from labile.experiments.protocol import Protocol
+from labile_core import parameters, units
+from labile_core.engine import cohort
+from labile_core.engine.program import Probe
+from labile_core.errors import LabileError
+from labile_core.units import HOUR
+
+COLUMNS = (
+    "group", "subject", "test", "trial", "cue", "context", "measure", "time_h", "response",
+    "seed", "version", "model",
+)  # fmt: skip
+
+
+class Budget(NamedTuple):
+    """The most that one run may make and do. `Plan.effort` is the unit of effort."""
+
+    measurements: int
+    effort: int
+
+
+USUAL_BUDGET = Budget(measurements=5_000_000, effort=10_000_000_000)
+_MOST_THREADS = 8
+_WORTH_THREADS = 50_000  # Of effort: about 2 ms. Less is done sooner on the thread that asks.
+
+
+@dataclass(frozen=True)
+class Series:
+    """What one probe measured in one group: a row for each subject, a column for each trial."""
+
+    group: str
+    probe: Probe
+    responses: NDArray[np.float64]
+    times_h: NDArray[np.float64]
+
+
+class Results:
+    """Every measurement of one run of a protocol."""
+
+    def __init__(self, protocol: Protocol, series: list[Series]):
+        self._protocol, self._series = protocol, series
+
+    def __repr__(self) -> str:
+        return f"<Results of {self._protocol.title!r}: {len(self._protocol.groups)} groups>"
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Yield a row for each measurement, with the columns of the CSV."""
+        return (dict(zip(COLUMNS, row, strict=True)) for row in self._rows(str))
+
+    def to_csv(self, path: str | Path) -> None:
+        """Write the rows as CSV.
+
+        Args:
+            path: Where to write. A file that is there is replaced.
+        """
+        files.write_text(files.as_path(path), csv_text(self))
+
+    def _rows(self, text: Callable[[str], str]) -> Iterator[tuple[Any, ...]]:
+        tail = (self._protocol.seed, VERSION, self._protocol.model)
+        for series in self._series:
+            group, test, cue, context, measure = map(text, (series.group, *series.probe))
+            subjects = zip(series.times_h.tolist(), series.responses.tolist(), strict=True)
+            for subject, trials in enumerate(subjects, 1):
+                pacing.cancel_point()
+                for trial, figures in enumerate(zip(*trials, strict=True), 1):
+                    yield group, subject, test, trial, cue, context, measure, *figures, *tail
+
+
+def protocol_of(results: Results) -> Protocol:
+    return results._protocol
+
+
+def series_of(results: Results) -> list[Series]:
+    return results._series
+
+
+def sample(results: Results, cell: Cell) -> NDArray[np.float64]:
+    """Return one figure for each subject."""
+    (series,) = (s for s in results._series if (s.group, s.probe) == (cell.group, cell.probe))
+    trials = slice(None) if cell.trial is None else slice(cell.trial - 1, cell.trial)
+    figures: NDArray[np.float64] = series.responses[:, trials].mean(axis=1)
+    return figures
+
+
+def csv_text(results: Results) -> str:
+    return files.csv_text(COLUMNS, results._rows(files.as_text))
+
+
+def check_size(protocol: Protocol, budget: Budget) -> None:
+    """Refuse a run that is too large, and say how many subjects would do."""
+    plans = protocol.groups.values()
+    each = Budget(sum(len(plan.measured) for plan in plans), sum(plan.effort for plan in plans))
+    most = min(allowed // max(needed, 1) for allowed, needed in zip(budget, each, strict=True))
+    if protocol.subjects > most:
+        raise LabileError(
+            f"This run is too large: these steps allow {most:,} subjects a group, "
+            f"not {protocol.subjects:,}."
+        )
+
+
+def run(
+    protocol: Protocol, progress: Callable[[int], object] = lambda _: None, *, threads: bool = True
+) -> Results:
+    """Run every group. `progress` is told each time that some subjects have finished."""
+    check_size(protocol, USUAL_BUDGET)
+    values, stopped = np.array([parameters.encoded(protocol.parameters)]), False
+
+    def report(finished: int) -> None:
+        if stopped:
+            raise InterruptedError
+        pacing.cancel_point()
+        progress(finished)
+
+    def in_turn(*groups: str) -> list[Series]:
+        species, start = cohort.SPECIES[protocol.species], units.time_of_day(protocol.start)
+        runner = cohort.Runner(protocol.seed, species, start)
+        return [s for group in groups for s in _run_group(protocol, group, runner, values, report)]
+
+    effort = protocol.subjects * sum(plan.effort for plan in protocol.groups.values())
+    if not threads or effort < _WORTH_THREADS or pacing.one_core_only():
+        return Results(protocol, in_turn(*protocol.groups))
+    # A pool that outlived the run would have no threads in a forked process, and wait for ever.
+    with ThreadPoolExecutor(min(_MOST_THREADS, machine.cores()), "labile-cohort") as pool:
+        try:
+            groups = pool.map(in_turn, protocol.groups)
+            return Results(protocol, [series for group in groups for series in group])
+        finally:
+            stopped = True  # After an error or Ctrl+C, the other groups must not run on.
+
+
+def _run_group(
+    protocol: Protocol, group: str, runner: cohort.Runner, values: NDArray[np.float64],
+    progress: Callable[[int], None],
+) -> list[Series]:  # fmt: skip
+    plan = protocol.groups[group]
+    subjects = cohort.subjects_of(group, protocol.subjects)
+    try:
+        (rows,) = runner.run(plan, subjects, values, progress)
+    except LabileError as error:
+        raise type(error)(f"In the group {group!r}, {error.cause}", error.line) from None
+    series, shape = [], (len(subjects), -1)
+    probes, responses, times = rows["probe"], rows["response"], rows["time"]
+    for place, probe in enumerate(plan.probes):
+        own = probes == place  # NumPy picks from a column far faster than from records.
+        times_h = times[own].reshape(shape) / HOUR
+        series.append(Series(group, probe, responses[own].reshape(shape), times_h))
+    return series

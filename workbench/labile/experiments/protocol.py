@@ -1,0 +1,204 @@
+"""A protocol: groups of subjects, the steps that each takes, and what to compare."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from labile import pacing
+from labile.experiments import claims, document, scripts, variants
+from labile.experiments.claims import Claim, Published
+from labile.experiments.document import Section
+from labile.experiments.scripts import Script
+from labile_core import names, parameters, units
+from labile_core.engine.cohort import SPECIES, Plan
+from labile_core.errors import LabileError, quote, unknown
+from labile_core.parameters import Value
+from labile_core.steps.graph import Stimulus
+
+MOST_SUBJECTS = 100_000
+MOST_GROUPS = 50
+MOST_TRIALS_COMPILED = 400_000  # Operations, over all groups.
+KEYS = (
+    "title", "subjects", "seed", "species", "start", "before", "after",
+    "groups", "parameters", "stimuli", "variables", "comparisons", "published", "finding", "tune",
+)  # fmt: skip
+
+
+class Hints(NamedTuple):
+    """What tuning compares unless told otherwise, what each direction means, and good ranges."""
+
+    group: str
+    against: str
+    test: str
+    lower: str
+    higher: str
+    ranges: Mapping[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Protocol:
+    """A protocol that has been checked, with each group's steps compiled."""
+
+    text: str
+    title: str
+    subjects: int
+    seed: int
+    species: str
+    start: str
+    parameters: Mapping[str, Value]
+    variables: Mapping[str, str]
+    scripts: Mapping[str, Script]
+    groups: Mapping[str, Plan]
+    tune: Hints
+    claims: tuple[Claim, ...]
+    published: tuple[Published, ...]
+    model: str = variants.OWN
+
+    def under(self, model: str) -> "Protocol":
+        """Return it as a model runs it, so that its results carry that model's name."""
+        return replace(self.changed(values=variants.values_of(model)), model=model.casefold())
+
+    def changed(
+        self,
+        *,
+        subjects: object = None,
+        seed: object = None,
+        values: Mapping[str, object] | None = None,
+    ) -> "Protocol":
+        """Return it with another size or seed, or other values for variables and parameters."""
+        if not isinstance(values, Mapping | None):
+            raise LabileError(f"'values' must be a dict of names and values, not {quote(values)}.")
+        values = {str(name).casefold(): value for name, value in (values or {}).items()}
+        for name in values.keys() - {*self.variables, *parameters.DECLARED}:
+            raise unknown("parameter or variable", name, [*self.variables, *parameters.DECLARED])
+        variables = {name: values.pop(name) for name in self.variables if name in values}
+        rewritten = read(self.text, {**self.variables, **variables}) if variables else self
+        return replace(
+            rewritten,
+            model=self.model,
+            subjects=self.subjects if subjects is None else _subjects(subjects),
+            seed=self.seed if seed is None else units.seed(seed),
+            parameters={
+                **self.parameters,
+                **dict(map(parameters.checked, values, values.values())),
+            },
+        )
+
+
+def read(text: str, variables: Mapping[str, object] | None = None) -> Protocol:
+    """Check a protocol's text. Any error names its line."""
+    top = document.parse(text)
+    top.allow(KEYS)
+    with top.at("subjects"):
+        subjects = _subjects(top.values.get("subjects", 12))
+    with top.at("seed"):
+        seed = top.values.get("seed", 1)
+        seed = units.seed(
+            int(seed) if isinstance(seed, str) and re.fullmatch(r"\d{1,20}", seed) else seed
+        )
+    with top.at("species"):
+        species = top.get("species", str, "rat").casefold()
+        if species not in SPECIES:
+            raise unknown("species", species, SPECIES)
+    with top.at("start"):
+        start = re.sub(r"^(\d+:\d+):00$", r"\1", str(top.values.get("start", "09:00")))
+        units.time_of_day(start)
+    filled = _variables(top.section("variables"), variables or {})
+    written = _scripts(top)
+    groups = _groups(top.section("groups"), written, filled)
+    return Protocol(
+        text=text,
+        title=top.get("title", str, "Untitled experiment"),
+        subjects=subjects,
+        seed=seed,
+        species=species,
+        start=start,
+        parameters=read_parameters(top.section("parameters")),
+        variables=filled,
+        scripts=written,
+        groups=groups,
+        tune=_hints(top.section("tune"), groups),
+        claims=tuple(claims.read_claim(each, groups, top) for each in top.sections("comparisons")),
+        published=tuple(claims.read_published(each, groups) for each in top.sections("published")),
+    )
+
+
+def _subjects(value: object) -> int:
+    return units.whole_number(value, "The number of subjects", 1, MOST_SUBJECTS)
+
+
+def read_parameters(section: Section) -> dict[str, Value]:
+    values = {}
+    for key, value in section.values.items():
+        with section.at(key):
+            name, values[name] = parameters.checked(key, value)
+    return values
+
+
+def _variables(section: Section, given: Mapping[str, object]) -> dict[str, str]:
+    variables = {}
+    for key, value in section.values.items():
+        with section.at(key):
+            if key.casefold() in parameters.DECLARED:
+                raise LabileError(f"A variable cannot be called {key!r}, as a parameter is.")
+            value = given.get(key.casefold(), value)
+            if isinstance(value, bool | list | dict) or len(str(value).splitlines()) > 1:
+                raise LabileError(f"{key!r} must be a number or a line of text: {quote(value)}.")
+            variables[key.casefold()] = str(value)
+    return variables
+
+
+def planned(protocol: Protocol, group: str, variables: Mapping[str, str]) -> Plan:
+    """Compile one group with other values for some variables."""
+    if variables.items() <= protocol.variables.items():
+        return protocol.groups[group]
+    return scripts.planned(protocol.scripts[group], {**protocol.variables, **variables})
+
+
+def _scripts(top: Section) -> dict[str, Script]:
+    stimuli, section = top.section("stimuli"), top.section("groups")
+    before: Script = ()
+    for node, salience in stimuli.values.items():
+        with stimuli.at(node):
+            before += ((stimuli.lines(node).start, scripts.written(Stimulus.of(node, salience))),)
+    before += scripts.script(top, "before")
+    after = scripts.script(top, "after")
+    if len(section.values) > MOST_GROUPS:
+        raise LabileError(f"There can be at most {MOST_GROUPS} groups.", section.lines().start)
+    found: dict[str, Script] = {}
+    for key in section.values or ["all"]:
+        with section.at(key):
+            name = names.name(key, "A group's name")
+            if key in KEYS:
+                raise LabileError(f"{key!r} belongs above the first [table], or it names a group.")
+            if name.casefold() in map(str.casefold, found):
+                raise LabileError(f"There are two groups called {name!r}.")
+            found[name] = (*before, *scripts.script(section, key), *after)
+    return found
+
+
+def _groups(
+    section: Section, written: Mapping[str, Script], variables: Mapping[str, str]
+) -> dict[str, Plan]:
+    plans: dict[str, Plan] = {}
+    for key, (name, lines) in zip(section.values or ["all"], written.items(), strict=True):
+        with section.at(key):
+            plans[name] = scripts.planned(lines, variables)
+            if not plans[name].probes:
+                raise LabileError(f"The group {name!r} measures nothing. Add a step: test CUE")
+            pacing.cancel_point()
+            if sum(len(plan.ops) for plan in plans.values()) > MOST_TRIALS_COMPILED:
+                raise LabileError("The groups have too many trials: the limit is about 120,000.")
+    return plans
+
+
+def _hints(section: Section, groups: Mapping[str, Plan]) -> Hints:
+    section.allow(Hints._fields)
+    words = {key: section.get(key, str, "") for key in Hints._fields if key != "ranges"}
+    for key in ("group", "against"):
+        if words[key] and words[key] not in groups:
+            with section.at(key):
+                raise unknown("group", words[key], groups)
+    ranges = section.section("ranges")
+    return Hints(**words, ranges={key.casefold(): ranges.get(key, str) for key in ranges.values})

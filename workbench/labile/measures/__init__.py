@@ -1,1 +1,0 @@
-"""Which benchmarks there are, and what they report. `labile.benchmarks` runs them."""
