@@ -127,6 +127,15 @@ def test_links_to_sections_find_their_headings(page):
     assert lost == []
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_source_files_that_are_named_exist(page):
+    paths = re.findall(
+        r"`((?:labile\w*|assets|tests|tutorials)/[\w./-]*)`", page.read_text("utf-8")
+    )
+    roots = [ROOT, ROOT / "core", ROOT / "views", ROOT / "workbench"]
+    assert [path for path in paths if not any((root / path).exists() for root in roots)] == []
+
+
 def parameter_tables():
     lines, group = [], None
     for name, declared in DECLARED.items():
