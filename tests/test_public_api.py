@@ -1,4 +1,4 @@
-"""The public API is kept for ever, so docs/reference/python.md lists all of it, exactly as it is."""
+"""The public API is kept for ever, so docs/reference/python.md lists all of it exactly."""
 
 import dataclasses
 import enum

@@ -21,14 +21,14 @@ pytest.importorskip("resource")
 
 SERVER = """
 import resource, sys
-from labile import command
-from labile.app import server
+from labile.app.server import server
+from labile.cli.main import main
 
 hard = int(sys.argv[1]) or resource.getrlimit(resource.RLIMIT_NOFILE)[1]
 resource.setrlimit(resource.RLIMIT_NOFILE, (256, hard))
 server.UNUSED_SESSION_MS = 1
 server.IDLE_S = 600
-command.main(["serve", "--no-browser", "--port", "0", "--data-dir", sys.argv[2]])
+main(["serve", "--no-browser", "--port", "0", "--data-dir", sys.argv[2]])
 """
 
 

@@ -1,4 +1,4 @@
-"""Each formula of docs/reference/particle-model.md, against plain NumPy that shares no code with it."""
+"""Each formula of docs/reference/particle-model.md, against NumPy code that shares none of it."""
 
 import numpy as np
 import pytest

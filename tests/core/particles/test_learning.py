@@ -38,7 +38,7 @@ def test_q_converges_on_a_corridor_whose_states_overlap():
 
 
 def random_walk(random):
-    """The task as docs/reference/particle-model.md tells it. Return an episode's reward, and its success."""
+    """The task of docs/reference/particle-model.md. Return an episode's reward and success."""
 
     def in_goal(z):
         return abs(z - (0.82 + 0.8j)) <= 0.11

@@ -45,7 +45,7 @@ def _rate(frame: Timing, about: str) -> Amount:
 
 def measure(options: Options, seconds: float = 5) -> Figures:
     with servers.browser() as chromium:
-        with servers.module(f"{__package__}.lone_graphs") as url:
+        with servers.module(f"{__package__}.graph_server") as url:
             with servers.tab(chromium, url + "holoviews") as page:
                 redrawn = _gaps(page, seconds)
             with servers.tab(chromium, url + "own") as page:

@@ -15,7 +15,14 @@ from labile.app.tab_storage import TabStorage
 from labile_core.engine.program import Step
 from labile_core.errors import LabileError
 from labile_core.particles.system import FieldContext
-from labile_core.steps.particles import Consolidate, Experience, Explore, Place, checked_point
+from labile_core.steps.particles import (
+    Consolidate,
+    Constrain,
+    Experience,
+    Explore,
+    Suppose,
+    checked_point,
+)
 from labile_core.steps.time import SLOW_WAVE, Sleep
 from labile_core.units import MINUTE
 from labile_views.components.small import WIDE, Receipt
@@ -37,8 +44,8 @@ class Click(NamedTuple):
 CLICKS = {
     "explains the value there": Click(),
     "adds an experience": Click(Experience.of, "1"),
-    "adds a constraint": Click(partial(Place.of, "constrain"), "-1"),
-    "adds context": Click(partial(Place.of, "suppose"), "1"),
+    "adds a constraint": Click(Constrain.of, "-1"),
+    "adds context": Click(Suppose.of, "1"),
 }
 
 
