@@ -69,7 +69,7 @@ def test_a_real_run_gives_what_the_command_prints(capsys):
     assert main(["bench", "bytes", "--json"]) == 0
     saved = timing.document((each.name, each.figure) for each in progress.results)
     assert saved + "\n" == capsys.readouterr().out
-    assert json.loads(saved)["state_bytes"]["quoted"] == wording.words()["bytes"]["quoted"]
+    assert json.loads(saved)["state_bytes"]["quoted"] == wording.words().bytes.quoted
 
 
 def test_there_is_one_run_at_a_time_and_stop_ends_its_process_and_their_children():
@@ -194,11 +194,11 @@ def test_a_classroom_refuses_what_it_does_not_offer(suites, edges, cause):
 
 
 def test_the_empty_plots_quote_what_the_benchmarks_do():
-    plotted = {name: each.get("quoted_ns") for name, each in wording.words()["plotted"].items()}
+    plotted = {name: each.quoted_ns for name, each in wording.words().plotted.items()}
     timed = {name: each[2] for name, each in kernels.COMPARED.items()}
     assert plotted | {"labilize_unlogged": None} == timed | {"month": None}
     quoted = {figure.quoted for _, figure in memory.rows(Options())}
-    assert quoted == {None, wording.words()["bytes"]["quoted"]}
+    assert quoted == {None, wording.words().bytes.quoted}
 
 
 def test_any_figure_is_drawn_with_its_verdict_in_words():

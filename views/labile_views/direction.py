@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable
 from html import escape
 
+from markupsafe import Markup
+
 # Embeddings, overrides and isolates. Unlike letters, they reach beyond the text that holds them.
 _CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _LETTERS = "\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
@@ -39,12 +41,12 @@ def name(text: str) -> str:
     return _with_names(text, _between_isolates, str)
 
 
-def line_html(text: str) -> str:
+def line_html(text: str) -> Markup:
     """Escape a line that holds names among other words. What is copied from it gains no mark."""
     return _left_to_right(_with_stretches(text, _in_element, escape))
 
 
-def name_html(text: str) -> str:
+def name_html(text: str) -> Markup:
     """Escape text that is all the user's, or two such joined by an arrow."""
     return _left_to_right(_with_names(text, _in_element, escape))
 
@@ -57,9 +59,9 @@ def _in_element(text: str) -> str:
     return f"<bdi>{escape(text)}</bdi>"
 
 
-def _left_to_right(markup: str) -> str:
+def _left_to_right(markup: str) -> Markup:
     """Keep the pieces in one element, since a flex or grid parent would part them."""
-    return f'<bdi dir="ltr">{markup}</bdi>' if "<bdi>" in markup else markup
+    return Markup(f'<bdi dir="ltr">{markup}</bdi>' if "<bdi>" in markup else markup)
 
 
 def _with_stretches(text: str, isolate: Callable[[str], str], keep: Callable[[str], str]) -> str:

@@ -2,6 +2,11 @@
 
 from importlib.metadata import version
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+T = TypeVar("T")
 
 VERSION = version("labile")
 
@@ -11,3 +16,8 @@ _HOME = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[
 
 ASSETS = _HOME / "assets"
 TUTORIALS = _HOME / "tutorials"
+
+
+def read_toml(path: Path, shape: type[T]) -> T:
+    """Read a file that comes with Labile, and check it against the type that declares it."""
+    return msgspec.toml.decode(path.read_bytes(), type=shape)

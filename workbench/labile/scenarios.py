@@ -1,15 +1,15 @@
 """The scenarios with which the bench starts: three from files, and a generated network."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+import msgspec
 import networkx as nx
 import numpy as np
 
-from labile.bundled import ASSETS
+from labile.bundled import ASSETS, read_toml
 from labile.runs.run import Setup
 from labile_core.networks import from_networkx
 from labile_core.steps import parse
@@ -62,17 +62,34 @@ class Scenario:
     moves: Mapping[str, str] = field(default_factory=dict)
 
 
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    title: str
+    cue: str
+    first_hint: str
+    open_hint: str
+    last_hint: str
+    steps: str = ""
+    positions: dict[str, tuple[float, float]] = {}
+    moves: dict[str, str] = {}
+    generate: dict[str, int] = {}  # The arguments of `graded_network`, in place of steps.
+
+
 def _read(path: Path) -> Scenario:
-    fields = tomllib.loads(path.read_text(encoding="utf-8"))
-    if "generate" in fields:
-        graph = graded_network(**fields.pop("generate"))
-        fields |= {
-            "steps": (from_networkx(graph),),
-            "positions": {node: graph.nodes[node]["position"] for node in graph},
-        }
-    else:
-        fields["steps"] = tuple(step for _, step in parse(fields["steps"]))
-    return Scenario(setup=Setup(title=fields.pop("title"), steps=fields.pop("steps")), **fields)
+    file = read_toml(path, _File)
+    steps, positions = tuple(step for _, step in parse(file.steps)), file.positions
+    if file.generate:
+        graph = graded_network(**file.generate)
+        steps = (from_networkx(graph),)
+        positions = {node: graph.nodes[node]["position"] for node in graph}
+    return Scenario(
+        setup=Setup(title=file.title, steps=steps),
+        positions=positions,
+        cue=file.cue,
+        first_hint=file.first_hint,
+        open_hint=file.open_hint,
+        last_hint=file.last_hint,
+        moves=file.moves,
+    )
 
 
 @cache

@@ -91,6 +91,7 @@ def whole(engine):
             return plain(vars(value))
         return value
 
+    engine.footprint()  # Which counts lazily, so that both engines have counted all.
     state = vars(engine.copy()) | {"lock": None}
     del state["counts"][Op.ADVANCE]  # A wait in pieces counts more of them, and nothing reads it.
     return bits(engine), {name: plain(value) for name, value in state.items()}

@@ -26,6 +26,10 @@ SECRET = mystery.secret_in(RELEASED / "data", create=False)
 QUESTION = 'text = "Which?"\nchoices = ["a", "b"]\nanswer = "a"'
 
 
+def attribute(progress):
+    return f'data-labile-answers="{hand_in.packed(progress)}"'
+
+
 def lesson_catalog(folder=RELEASED / "lessons", secret=SECRET):
     return LessonCatalog(library.lessons(folder), secret, reveals=True)
 
@@ -48,7 +52,7 @@ def shelved():
 def guessed(name="A", lesson_id="protein", **more):
     guess = lesson_catalog().lessons[lesson_id].stages[0].answer
     progress = Progress(student=name, lessons={lesson_id: {"guess": Work([guess])}}, **more)
-    return hand_in.attribute(progress)
+    return attribute(progress)
 
 
 def table(path):
@@ -70,7 +74,7 @@ def collected(tmp_path):
     def run(contents, lessons=RELEASED / "lessons", data=RELEASED / "data"):
         (folder := tmp_path / "reports").mkdir(exist_ok=True)
         for name, content in contents.items():
-            content = hand_in.attribute(content) if isinstance(content, Progress) else content
+            content = attribute(content) if isinstance(content, Progress) else content
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return collect([folder], tmp_path / "out.csv", lessons, data), table(tmp_path / "out.csv")
 

@@ -129,7 +129,7 @@ def test_a_classs_hand_ins_become_one_table(tmp_path):
 def test_a_forged_stage_is_marked_by_its_steps(tmp_path):
     progress = finish(sit("remembering", Progress(student="A")))
     progress.lessons["remembering"]["treated"].steps = ["wait 1d"]
-    (tmp_path / "a.html").write_text(hand_in.attribute(progress))
+    (tmp_path / "a.html").write_text(f'data-labile-answers="{hand_in.packed(progress)}"')
     collect([tmp_path / "a.html"], tmp_path / "out.csv", None, tmp_path)
     rows = csv.DictReader((tmp_path / "out.csv").open(encoding="utf-8-sig", newline=""))
     assert next(row["correct"] for row in rows if row["stage"] == "treated") == "no"

@@ -1,7 +1,6 @@
 """The browser's own slider, and one for each of the model's parameters."""
 
 from collections.abc import Callable, Mapping, Sequence
-from html import escape
 from typing import Any
 
 import panel as pn
@@ -12,6 +11,7 @@ from labile_core.parameters import DECLARED, DEFAULTS, Value, changed
 from labile_core.parameters.types import Choice
 from labile_views.components.small import WIDE, LiveHtml
 from labile_views.components.widgets import Inputs, button, column, row
+from labile_views.markup import inspector
 
 
 class Slider(JSComponent):
@@ -124,8 +124,7 @@ class ParameterSliders:
         )  # fmt: skip
         self._widgets[name] = widget, reset
         default = f"{declared.default} {declared.unit}".strip()
-        about = f"<code>{name}</code>: {escape(declared.doc)} Default {default}."
-        help_ = LiveHtml(html=f'<p class="help">{about}</p>', **WIDE)
+        help_ = LiveHtml(html=inspector.parameter_help(name, declared.doc, default), **WIDE)
         return pn.Column(row(widget, reset), help_, **WIDE)
 
 

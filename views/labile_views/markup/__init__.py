@@ -1,1 +1,1 @@
-"""HTML and SVG of plain data. Users' text is always escaped."""
+"""HTML and SVG of plain data. Each module prepares values for its namesake in `templates/`."""

@@ -1,16 +1,17 @@
-"""Markup for benchmarks. Every verdict is a word, and all text is escaped."""
+"""Markup for benchmarks. Every verdict is a word."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from html import escape
 from itertools import groupby
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from labile_views.live.benchmarks import QUOTED
 from labile_views.markup.experiments import paragraph
+from labile_views.markup.templating import Macros
 
+_HTML = Macros("benchmarks.html")
 COLUMNS = ("Edges", "Median", "p99", "Baseline", "Ratio", "Target")
-_KINDS = {True: "yes", False: "no", None: "unjudged"}
-_VERDICTS = {True: "✓ met", False: "✗ missed", None: ""}
 
 
 class Row(NamedTuple):
@@ -27,72 +28,32 @@ class Bar(NamedTuple):
     met: bool | None
 
 
-def head(title: str, about: str, verdict: str, met: bool | None) -> str:
-    return (
-        f'<div class="cost"><div><h2>{escape(title)}</h2>'
-        f'<b class="{_KINDS[met]}">{escape(verdict)}</b></div><p>{escape(about)}</p></div>'
-    )
+def head(title: str, about: str, verdict: str, met: bool | None) -> Markup:
+    return _HTML.head(title, about, verdict, met)
 
 
-def bars(measured: Sequence[Bar], quoted: float) -> str:
+def bars(measured: Sequence[Bar], quoted: float) -> Markup:
     """Draw amounts on one scale, under the quoted one."""
     longest = max([quoted, *(bar.value for bar in measured)]) if measured else 10 * quoted
-    drawn = [(QUOTED, quoted, "quoted")]
-    drawn += [(bar.title, bar.value, ("no" if bar.met is False else "")) for bar in measured]
-    items = "".join(
-        f'<li class="{kind}">{escape(title)}<b>{value:g}</b>'
-        f'<i style="width: {value / longest:.1%}"></i></li>'
-        for title, value, kind in drawn
-    )
-    return f'<ul class="amounts">{items}</ul>'
+    drawn = [(bar.title, bar.value, "no" if bar.met is False else "") for bar in measured]
+    return _HTML.bars([(QUOTED, quoted, "quoted"), *drawn], longest)
 
 
-def score(verdicts: Sequence[bool | None], extent: str) -> str:
+def score(verdicts: Sequence[bool | None], extent: str) -> Markup:
     """Count the verdicts. `extent` is a word for a run that was not finished."""
-    met, missed = verdicts.count(True), verdicts.count(False)
-    kind = "no" if missed else "unjudged"
-    counts = f'<b class="yes">{met} met</b><b class="{kind}">{missed} missed</b>'
-    if not met + missed:
-        counts = ""
-    title = f"{extent.capitalize()} run" if extent else "Against the targets"
-    return f'<div class="cost"><div><h2>{title}</h2>{counts}</div></div>'
+    return _HTML.score(verdicts.count(True), verdicts.count(False), extent)
 
 
-def table(suites: Iterable[tuple[str, Sequence[Row]]]) -> str:
+def table(suites: Iterable[tuple[str, Sequence[Row]]]) -> Markup:
     """List every figure, under its suite's title."""
-    body = "".join(
-        f'<tbody><tr><th colspan="{len(COLUMNS) + 2}" scope="rowgroup">{escape(title)}</th></tr>'
-        + "".join(_sizes(list(sizes)) for _, sizes in groupby(rows, lambda row: row.title))
-        + "</tbody>"
+    grouped = [
+        (title, [list(sizes) for _, sizes in groupby(rows, lambda row: row.title)])
         for title, rows in suites
-    )
-    heads = "".join(f'<th scope="col">{name}</th>' for name in ("Benchmark", *COLUMNS, "Verdict"))
-    nothing = paragraph("Each figure is listed here as soon as it has been measured.", "aside")
-    listed = f'<table class="measured"><thead><tr>{heads}</tr></thead>{body}</table>'
-    return listed if body else nothing
+    ]
+    if not grouped:
+        return paragraph("Each figure is listed here as soon as it has been measured.", "aside")
+    return _HTML.table(grouped, COLUMNS, QUOTED)
 
 
-def _sizes(rows: Sequence[Row]) -> str:
-    first = rows[0]
-    quoted = (
-        f'<small class="quoted">{escape(first.quoted)} {QUOTED}</small>' if first.quoted else ""
-    )
-    title = (
-        f'<th scope="row" rowspan="{len(rows)}">{escape(first.title)}'
-        f"<small>{escape(first.about)}</small>{quoted}</th>"
-    )
-    return "".join(
-        f"<tr>{title * (row is first)}"
-        + "".join(f"<td>{escape(cell)}</td>" for cell in row.cells)
-        + f'<td class="{_KINDS[row.met]}">{_VERDICTS[row.met]}</td></tr>'
-        for row in rows
-    )
-
-
-def meanings(sections: Mapping[str, Mapping[str, str]]) -> str:
-    return "".join(
-        f'<h2 class="meanings">{escape(title)}</h2><dl class="meanings">'
-        + "".join(f"<dt>{escape(term)}</dt><dd>{escape(text)}</dd>" for term, text in terms.items())
-        + "</dl>"
-        for title, terms in sections.items()
-    )
+def meanings(sections: Mapping[str, Mapping[str, str]]) -> Markup:
+    return _HTML.meanings(sections)

@@ -1,79 +1,66 @@
 """The markup that lessons are made of. A teacher's text is Markdown, and a student's stays text."""
 
+import base64
 import re
 from collections.abc import Iterable, Sequence
-from html import escape
 
 from markdown_it import MarkdownIt
+from markupsafe import Markup
 
-from labile_views.direction import line_html, name_html
+from labile_views.direction import line_html
+from labile_views.markup.templating import Macros
 
+_HTML = Macros("lesson_parts.html")
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "heading", "lheading"])
 
 
-def prose(text: str) -> str:
-    return f'<div class="lesson-text">{_MARKDOWN.render(text)}</div>'
+def prose(text: str) -> Markup:
+    return _HTML.prose(Markup(_MARKDOWN.render(text)))
 
 
-def emphasised(text: str) -> str:
+def emphasised(text: str) -> Markup:
     """Escape a line, and take nothing from Markdown but its bold."""
-    return re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", line_html(text))
+    return Markup(re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", line_html(text)))
 
 
-def note(html: str, kind: str, lead: str = "") -> str:
+def note(content: str, kind: str, lead: str = "") -> Markup:
     """Set something apart, and have it scrolled into view when it first appears."""
-    lead = f"<b>{lead}</b> " if lead else ""
-    return f'<div class="note {kind}" data-new>{lead}{html}</div>'
-
-
-def _flags(**flags: bool) -> str:
-    return "".join(f" {name.replace('_', '-')}" for name, on in flags.items() if on)
+    return _HTML.note(content, kind, lead)
 
 
 def button(
     key: str, label: str, kind: str = "", *, submit: bool = False, repeats: bool = False
-) -> str:
+) -> Markup:
     """Make a button. Two quick presses count as one, unless it `repeats`."""
-    attributes = f'type="{"submit" if submit else "button"}" class="bk-btn {kind}"'
-    attributes += _flags(data_repeats=repeats)
-    return f'<button {attributes} data-key="{escape(key)}">{line_html(label)}</button>'
+    return _HTML.button(key, label, kind, submit, repeats)
 
 
-def hidden(name: str, value: int) -> str:
+def hidden(name: str, value: int) -> Markup:
     """Make an unseen field, which tells the server what the form showed when it was pressed."""
-    return f'<input type="hidden" name="{name}" value="{value}">'
+    return _HTML.hidden(name, value)
 
 
-def eraser(key: str, label: str) -> str:
+def eraser(key: str, label: str) -> Markup:
     """Make a button that asks first."""
-    asking = f'<button data-confirm="{label}? That cannot be undone."'
-    return button(key, label, "quiet").replace("<button", asking, 1)
+    return _HTML.button(key, label, "quiet", confirm=True)
 
 
-def anchor(address: str, label: str, kind: str = "") -> str:
-    return f'<a class="bk-btn {kind}" href="{escape(address)}">{escape(label)}</a>'
+def anchor(address: str, label: str, kind: str = "") -> Markup:
+    return _HTML.anchor(address, label, kind)
 
 
-def line(*parts: str, kind: str = "line") -> str:
-    return f'<div class="{kind}">{"".join(parts)}</div>' if any(parts) else ""
+def line(*parts: str, kind: str = "line") -> Markup:
+    return _HTML.line(parts, kind)
 
 
 def field(
     name: str, label: str, value: str = "", *, live: bool = False, locked: bool = False
-) -> str:
-    flags = _flags(data_live=live, disabled=locked)
-    return (
-        f'<label class="field">{escape(label)}<input type="text" class="bk-input" name="{name}" '
-        f'value="{escape(value)}" maxlength="100" dir="auto" autocomplete="off"{flags}></label>'
-    )
+) -> Markup:
+    return _HTML.field(name, label, value, live, locked)
 
 
-def essay(name: str, label: str, longest: int) -> str:
-    return (
-        f'<label class="field">{label}'
-        f'<textarea class="bk-input" name="{name}" maxlength="{longest}" dir="auto"></textarea>'
-        "</label>"
-    )
+def essay(name: str, label: str, longest: int) -> Markup:
+    return _HTML.essay(name, label, longest)
 
 
 def dial(
@@ -85,75 +72,56 @@ def dial(
     unit: str,
     *,
     live: bool = False,
-) -> str:
-    return (
-        f'<label class="dial">{escape(label)} <b aria-hidden="true"></b><input type="range" '
-        f'name="dial:{escape(name)}" min="{span[0]}" max="{span[1]}" step="{step}" value="{value}" '
-        f'data-unit="{escape(unit)}"{_flags(data_live=live)}></label>'
-    )
+) -> Markup:
+    return _HTML.dial(name, label, span, step, value, unit, live)
 
 
-def choices(options: Sequence[str], chosen: str | None, *, locked: bool) -> str:
-    items = "".join(
-        f'<label><input type="radio" name="choice" value="{place}"'
-        f"{_flags(checked=option == chosen, disabled=locked)}>{escape(option)}</label>"
-        for place, option in enumerate(options)
-    )
-    return f'<div class="choices" role="radiogroup" aria-label="Your answer">{items}</div>'
+def choices(options: Sequence[str], chosen: str | None, *, locked: bool) -> Markup:
+    return _HTML.choices(options, chosen, locked)
 
 
-def checklist(items: Iterable[tuple[str, bool]]) -> str:
-    rows = "".join(
-        f'<li class="{"met" if met else ""}"><i role="img" aria-label="{"done" if met else "to do"}"></i>'
-        f"{escape(label)}</li>"
-        for label, met in items
-    )
-    return f'<ul class="checklist">{rows}</ul>'
+def checklist(items: Iterable[tuple[str, bool]]) -> Markup:
+    return _HTML.checklist(items)
 
 
 def heading(
     title: str, phase: str, phases: Sequence[str], place: int, reached: int, student: str
-) -> str:
+) -> Markup:
     """Name the lesson, the student and the stage, over a bar with a part for each stage."""
-    parts = "".join(
-        f'<i class="{"here" if number == place else ("past" if number < reached else "")}"></i>'
-        for number in range(len(phases))
-    )
-    count = f" <small>{place + 1} of {len(phases)}</small>" if place < len(phases) else ""
-    whose = ""
-    if student:
-        whose = f'<small><span>{name_html(student)}</span><a href="lessons">Not you?</a></small>'
-    return (
-        f'<p class="lesson-title">{escape(title)}</p><div class="stages">{parts}</div>'
-        f'<div class="place"><h2 class="phase" tabindex="-1">{phase.capitalize()}{count}</h2>'
-        f"{whose}</div>"
-    )
+    return _HTML.heading(title, phase, len(phases), place, reached, student)
 
 
-def terms(entries: Iterable[tuple[str, str, dict[str, str]]]) -> str:
+def small(text: str) -> Markup:
+    return _HTML.small(text)
+
+
+def trials(results: Sequence[tuple[float, float]]) -> Markup:
+    """List a student's experiments, each a setting and the response to it."""
+    return _HTML.trials(results)
+
+
+def steps(lines: Sequence[str]) -> Markup:
+    return _HTML.steps(lines)
+
+
+def plot(title: str, svg: bytes) -> Markup:
+    return _HTML.plot(title, base64.b64encode(svg).decode())
+
+
+def terms(entries: Iterable[tuple[str, str, dict[str, str]]]) -> Markup:
     """List terms, each with its meaning and its further lines by their leads."""
-    items = "".join(
-        f"<div><dt>{escape(term)}<dd>{escape(meaning)}"
-        + "".join(f"<dd><small><b>{k}</b> {escape(v)}</small>" for k, v in more.items() if v)
-        + "</div>"
-        for term, meaning, more in entries
-    )
-    return f'<dl class="terms">{items}</dl>'
+    return _HTML.terms(entries)
 
 
-def syllabus(rows: Iterable[tuple[str, str, str, str, bool]]) -> str:
+def syllabus(rows: Iterable[tuple[str, str, str, str, bool]]) -> Markup:
     """List lessons: an address, a title, a goal, a state in words, and whether it is complete."""
-    items = "".join(
-        f'<li><a href="{escape(address)}" class="{"met" if complete else ""}"><span><b>{escape(title)}</b>'
-        f"{escape(goal)}</span><small>{state}</small></a></li>"
-        for address, title, goal, state, complete in rows
-    )
-    return f'<ol class="syllabus">{items}</ol>'
+    return _HTML.syllabus(rows)
 
 
-def news(html: str) -> str:
+def news(html: str) -> Markup:
     """Pick out of a worksheet what a screen reader should hear of when it changes."""
     met = len(re.findall('<li class="met">', html))
     notes = re.findall(r"data-new>(.*?)</div>|<p class=.prose .><b>(.*?</p>)", html, re.DOTALL)
-    lines = ([f"{met} on the list done."] if met else []) + ["".join(each) for each in notes[-2:]]
-    return "".join(f"<p>{re.sub('<.*?>', '', line)}</p>" for line in lines)
+    lines = [f"{met} on the list done."] if met else []
+    lines += [Markup("".join(each)).striptags() for each in notes[-2:]]
+    return _HTML.news(lines)

@@ -1,13 +1,11 @@
-"""A fit and its rival over the data, in HoloViews, and the markup that goes with them."""
+"""A fit and its rival over the data, in HoloViews."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from html import escape
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import holoviews as hv
 import holoviews.plotting.bokeh  # Registers the backend.
 
-from labile_views.direction import line_html, name_html
 from labile_views.labels import axis_text
 from labile_views.live.figures import say_above
 from labile_views.palette import Palette
@@ -15,7 +13,6 @@ from labile_views.results.rendering import OPTIONS, rendered
 
 MOST_FIGURES = 12
 MOST_ROWS = 60
-_MOST_MATCHES = 40
 _DATA = "data ± SEM"
 
 
@@ -104,30 +101,3 @@ def _singles(means: list[Mean], rival: str, palette: Palette) -> Any:
     plot = rendered(overlay, palette)
     plot.ygrid.visible = False
     return plot
-
-
-def estimates(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    head = "".join(f"<th>{escape(each)}" for each in headings)
-    body = "".join("<tr>" + "".join(f"<td>{escape(cell)}" for cell in row) for row in rows)
-    return f'<table class="means"><tr>{head}{body}</table>'
-
-
-def matches(title: str, pairs: Mapping[str, str]) -> str:
-    """List what each label in the data stands for."""
-    items = [f"{name_html(label)} → <b>{line_html(target)}</b>" for label, target in pairs.items()]
-    shown = " · ".join(items[:_MOST_MATCHES])
-    if len(items) > _MOST_MATCHES:
-        shown += f" and {len(items) - _MOST_MATCHES:,} more"
-    return _line(f"{title}: {shown}", "aside") if items else ""
-
-
-def notes(texts: Sequence[str]) -> str:
-    return _line(line_html(" ".join(texts)), "aside")
-
-
-def verdict(text: str) -> str:
-    return _line(f'<b role="status">{line_html(text)}</b>')
-
-
-def _line(markup: str, kind: str = "") -> str:
-    return f'<p class="prose {kind}" style="max-width: none">{markup}</p>'

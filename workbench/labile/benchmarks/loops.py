@@ -3,6 +3,8 @@
 As a trial and the scheduler do, a loop asks for an edge's rows a little ahead of its turn.
 """
 
+from typing import Any
+
 import numpy as np
 
 from labile_core._numba import by_reference, hot_rule, kernel, prefetch
@@ -61,7 +63,8 @@ def remind(tables: BrainState, order: Array, activation: float) -> int:
 def check(states: Table[Window], order: Array) -> int:
     labile = 0
     for place in range(len(order)):
-        labile += states[order[place]].state == State.LABILE
+        index: Any = np.uint64(order[place])  # Unsigned, so that numba adds no test for a negative.
+        labile += states[index].state == State.LABILE
     return labile
 
 

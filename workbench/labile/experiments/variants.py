@@ -1,11 +1,12 @@
 """Rival models and single mechanisms, which are all values of parameters."""
 
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from labile.bundled import ASSETS
+import msgspec
+
+from labile.bundled import ASSETS, read_toml
 from labile_core.errors import unknown
 from labile_core.parameters import Value
 
@@ -22,33 +23,49 @@ class Variant:
     lacks: tuple[str, ...] = ()  # The mechanisms that a model does without.
 
 
+class _Mechanism(msgspec.Struct, forbid_unknown_fields=True):
+    title: str
+    about: str
+    off: dict[str, bool | int | float | str]
+
+
+class _Model(msgspec.Struct, forbid_unknown_fields=True):
+    title: str
+    about: str
+    keeps: list[str] | None = None  # Without it, every mechanism.
+    values: dict[str, bool | int | float | str] = {}
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    mechanisms: dict[str, _Mechanism]
+    models: dict[str, _Model]
+
+
 @cache
-def _file() -> dict[str, dict[str, Variant]]:
-    tables = tomllib.loads((ASSETS / "models.toml").read_text("utf-8"))
-    off = {
-        name: Variant(each["title"], each["about"], each["off"])
-        for name, each in tables["mechanisms"].items()
-    }
-    rivals = {}
-    for name, each in tables["models"].items():
-        lacks = tuple(other for other in off if other not in each.get("keeps", off))
-        dropped = [off[other].values for other in lacks]
-        values = {
-            key: value
-            for table in (*dropped, each.get("values", {}))
-            for key, value in table.items()
-        }
-        rivals[name] = Variant(each["title"], each["about"], values, lacks)
-    return {"mechanisms": off, "models": rivals}
+def _file() -> _File:
+    return read_toml(ASSETS / "models.toml", _File)
 
 
+def _variant(model: _Model) -> Variant:
+    every = mechanisms()
+    lacks = () if model.keeps is None else tuple(name for name in every if name not in model.keeps)
+    values: dict[str, Value] = {}
+    for name in lacks:
+        values.update(every[name].values)
+    return Variant(model.title, model.about, {**values, **model.values}, lacks)
+
+
+@cache
 def models() -> dict[str, Variant]:
-    return _file()["models"]
+    return {name: _variant(model) for name, model in _file().models.items()}
 
 
+@cache
 def mechanisms() -> dict[str, Variant]:
     """Return each mechanism, with the values that switch it off."""
-    return _file()["mechanisms"]
+    return {
+        name: Variant(each.title, each.about, each.off) for name, each in _file().mechanisms.items()
+    }
 
 
 def values_of(model: str = OWN, without: Iterable[str] = ()) -> dict[str, Value]:

@@ -1,10 +1,10 @@
 """An experiment's report: the parts that pages show, and one file that needs no network."""
 
 from collections.abc import Callable
-from html import escape
 
 from bokeh.embed import components
 from bokeh.resources import Resources
+from markupsafe import Markup
 
 from labile.bundled import ASSETS, VERSION
 from labile.experiments.experiment import Results, Series, protocol_of, series_of
@@ -15,7 +15,7 @@ from labile.reports import text
 from labile_core import units
 from labile_core.steps.measurement import Inspect, Measure, Recall
 from labile_core.steps.time import Wait
-from labile_views.markup import experiments
+from labile_views.markup import documents, experiments
 from labile_views.palette import LIGHT, page_css
 from labile_views.results import cohorts as plots
 from labile_views.summaries import Summary
@@ -59,14 +59,14 @@ def drawn(results: Results) -> list[Summary]:
     return summaries(results, keep)
 
 
-def comparisons(verdicts: list[Verdict]) -> str:
+def comparisons(verdicts: list[Verdict]) -> Markup:
     rows = experiments.comparisons((each.holds, each.text, each.figures) for each in verdicts)
     return rows + experiments.paragraph(CAVEAT, "aside")
 
 
 def timelines(
     protocol: Protocol, watch: Callable[[Protocol, str], str | None] | None = None
-) -> str:
+) -> Markup:
     """Show what each group goes through, with a link to the bench if `watch` can make one."""
     start, markup = units.time_of_day(protocol.start), []
     lines = [{timed.line for timed in plan.timeline} for plan in protocol.groups.values()]
@@ -80,28 +80,22 @@ def timelines(
                 text += " awake" if timed.step.awake else ""
             stops.append(experiments.Stop(clock, text, timed.line not in shared))
         markup.append(experiments.timeline(group, stops, watch(protocol, group) if watch else None))
-    return "".join(markup)
+    return Markup().join(markup)
 
 
 def html(results: Results) -> str:
     protocol = protocol_of(results)
     script, figures = components(plots.figures(drawn(results), LIGHT))
     variables = "".join(f", {name} = {value}" for name, value in protocol.variables.items())
-    template = (ASSETS / "pages" / "report.html").read_text("utf-8")
-    return template.format(
-        title=escape(protocol.title),
-        about=escape(f"{text.describe(protocol)}{variables}. Labile {VERSION}."),
+    return documents.report(
+        title=protocol.title,
+        about=f"{text.describe(protocol)}{variables}. Labile {VERSION}.",
         styles=page_css() + (ASSETS / "web" / "lab.css").read_text("utf-8"),
-        bokeh=_bokeh(),
-        figures="".join(figures) + script,
+        # `render_js` would add links to the scripts of any loaded widget.
+        scripts=Resources("inline", components=["bokeh"]).js_raw,
+        protocol=protocol.text,
+        figures=Markup("".join(figures) + script),
         comparisons=comparisons(judge(results)),
         means=experiments.means(summaries(results)),
         timelines=timelines(protocol),
-        protocol=escape(protocol.text),
     )
-
-
-def _bokeh() -> str:
-    """Return Bokeh's own scripts. `render_js` would add links to those of any loaded widget."""
-    scripts = Resources("inline", components=["bokeh"]).js_raw
-    return "\n".join(f"<script>\n{script}\n</script>" for script in scripts)

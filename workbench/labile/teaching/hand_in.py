@@ -16,8 +16,9 @@ class NotAHandInError(LabileError):
     """A file has no answers in it, not even damaged ones."""
 
 
-def attribute(progress: Progress) -> str:
-    return f'data-labile-answers="{base64.urlsafe_b64encode(progress.text().encode()).decode()}"'
+def packed(progress: Progress) -> str:
+    """Write the value of a hand-in's `data-labile-answers` attribute."""
+    return base64.urlsafe_b64encode(progress.text().encode()).decode()
 
 
 def read(page: bytes) -> Progress:

@@ -177,9 +177,9 @@ class ShareDialog:
             [
                 self._link,
                 self._about,
-                LiveHtml(html="<h3>Show it live</h3>", **WIDE),
+                LiveHtml(html=experiments.subheading("Show it live"), **WIDE),
                 self._broadcast.layout,
-                LiveHtml(html="<h3>Take it with you</h3>", **WIDE),
+                LiveHtml(html=experiments.subheading("Take it with you"), **WIDE),
                 row(
                     offer("Labile file", file.ENDING, self._file),
                     offer("Protocol", ".toml", self._protocol),

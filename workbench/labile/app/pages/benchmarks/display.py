@@ -20,8 +20,8 @@ _FILL: dict[str, Any] = {"sizing_mode": "stretch_both", "margin": 0}
 class Display:
     def __init__(self) -> None:
         self._costs = {
-            name: CostView(name, each.get("from_ns", 1), each.get("quoted_ns"), LIGHT)
-            for name, each in wording.words()["plotted"].items()
+            name: CostView(name, each.from_ns, each.quoted_ns, LIGHT)
+            for name, each in wording.words().plotted.items()
         }
         self._heads = {name: LiveHtml(**WIDE) for name in self._costs}
         self._ratios = RatiosView(LIGHT)
@@ -51,13 +51,13 @@ class Display:
         for name, view in self._costs.items():
             timings = [each for each in named.get(name, ()) if isinstance(each, Timing)]
             view.draw([_cost(each) for each in timings if each.edges], progress.edges)
-            self._heads[name].html = _head(words["plotted"][name], timings, name in partial)
-        sizes = _by_name(each for each in results if each.suite == words["bytes"]["suite"])
+            self._heads[name].html = _head(words.plotted[name], timings, name in partial)
+        sizes = _by_name(each for each in results if each.suite == words.bytes.suite)
         amounts = {name: each[-1] for name, each in sizes.items() if isinstance(each[-1], Amount)}
-        head = _head(words["bytes"], list(amounts.values()), not partial.isdisjoint(amounts))
+        head = _head(words.bytes, list(amounts.values()), not partial.isdisjoint(amounts))
         self._bytes.html = head + benchmarks.bars(
             [Bar(wording.title(name), each.value, each.met) for name, each in amounts.items()],
-            words["bytes"]["quoted"],
+            words.bytes.quoted,
         )
         rows = filter(
             None, (_ratios(name, figures, name in partial) for name, figures in named.items())
@@ -81,9 +81,9 @@ def _by_name(results: Iterable[Result]) -> dict[str, list[Figure]]:
     return named
 
 
-def _head(words: dict[str, Any], figures: Sequence[Figure], partial: bool) -> str:
+def _head(words: wording.Plotted | wording.Sizes, figures: Sequence[Figure], partial: bool) -> str:
     verdict = wording.verdict(figures, partial) or ("no target" if figures else "")
-    return benchmarks.head(words["title"], words["about"], verdict, wording.met(figures))
+    return benchmarks.head(words.title, words.about, verdict, wording.met(figures))
 
 
 def _about(timing: Timing) -> str:

@@ -54,8 +54,8 @@ class Benchmarks:
 
     def regions(self) -> dict[str, Any]:
         words = wording.words()
-        suites = {SUITES[n].about: words["suites"].get(n, "") for n in self._runner.suites}
-        meanings = benchmarks.meanings({"The words": words["terms"], "The benchmarks": suites})
+        suites = {SUITES[n].about: words.suites.get(n, "") for n in self._runner.suites}
+        meanings = benchmarks.meanings({"The words": words.terms, "The benchmarks": suites})
         buttons = row(self._run, self._stop, self._save)
         return self._display.regions() | {
             "suites": self._suites,

@@ -1,24 +1,47 @@
 """What the page says of each benchmark, from `assets/benchmarks.toml`, and of its figures."""
 
-import tomllib
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+
+import msgspec
 
 from labile.app.pages.benchmarks.runner import Progress
 from labile.benchmarks.suites import SUITES
 from labile.benchmarks.timing import Amount, Figure, Timing
-from labile.bundled import ASSETS
+from labile.bundled import ASSETS, read_toml
 from labile_views.live.benchmarks import short_count
 
 
+class Plotted(msgspec.Struct, forbid_unknown_fields=True):
+    title: str
+    about: str
+    from_ns: float = 1
+    quoted_ns: float | None = None
+
+
+class Sizes(msgspec.Struct, forbid_unknown_fields=True):
+    suite: str
+    title: str
+    about: str
+    quoted: int
+
+
+class Words(msgspec.Struct, forbid_unknown_fields=True):
+    terms: dict[str, str]
+    suites: dict[str, str]
+    plotted: dict[str, Plotted]
+    bytes: Sizes
+    titles: dict[str, str]
+
+
 @cache
-def words() -> dict[str, Any]:
-    return tomllib.loads((ASSETS / "benchmarks.toml").read_text("utf-8"))
+def words() -> Words:
+    return read_toml(ASSETS / "benchmarks.toml", Words)
 
 
 def title(name: str) -> str:
-    known = words()["plotted"].get(name, {}).get("title") or words()["titles"].get(name)
+    plotted = words().plotted
+    known = plotted[name].title if name in plotted else words().titles.get(name)
     return known or name.replace("_", " ").capitalize()
 
 

@@ -1,7 +1,6 @@
 """The demo: a bench that plays a script for two minutes, with captions."""
 
 from collections.abc import Sequence
-from html import escape
 from typing import Any
 
 import panel as pn
@@ -18,6 +17,7 @@ from labile_core.engine.program import Step
 from labile_core.units import MINUTE
 from labile_views.components.small import WIDE, LiveHtml
 from labile_views.components.widgets import button, show_playing, snug_row
+from labile_views.markup import inspector
 
 _MOVING = (0.15, 0.85)  # The part of a shot in which things move. The rest is for reading.
 
@@ -114,8 +114,9 @@ class Demo(LivePage):
         if demo_player.place != self._shown_place:  # A viewer may have zoomed in on something else.
             self.display.graph.show_all()
         self._shown_place = demo_player.place
-        count = f"<small>{demo_player.place + 1} of {len(demo_player.shots)}</small>"
-        self._caption.html = f'<p class="caption">{escape(demo_player.shot.caption)} {count}</p>'
+        self._caption.html = inspector.caption(
+            demo_player.shot.caption, demo_player.place + 1, len(demo_player.shots)
+        )
         show_playing(self._play, self.player.playing)
 
     def _start(self) -> None:

@@ -209,7 +209,9 @@ class Findings:
         edit = experiments.link(f"experiments?{self._query.text(**self._shown)}", "Edit it")
         about = experiments.paragraph(text.describe(ran, leave_out=ran.parameters) + ".", "aside")
         self._steps.html = (
-            f"<h3>The protocol {edit}</h3>{about}{experiment_report.timelines(ran, cohorts.link)}"
+            experiments.subheading("The protocol", edit)
+            + about
+            + experiment_report.timelines(ran, cohorts.link)
         )
 
     def _place(self, panes: list[Any]) -> None:

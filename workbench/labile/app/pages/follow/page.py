@@ -24,7 +24,7 @@ from labile_views.components.small import UNSEEN, WIDE, LiveHtml
 from labile_views.components.widgets import button
 from labile_views.live.field import FieldFrame, FieldView
 from labile_views.live.timeline import Timeline
-from labile_views.markup import following, inspector
+from labile_views.markup import inspector
 from labile_views.palette import LIGHT, Palette
 
 _ONLY_WATCHING = "The teacher chooses what is in view. To try something yourself, take a copy."
@@ -122,7 +122,7 @@ class Follow:
         self._source.html = inspector.sentences([picture.source], "help")
         copyable = self._bench and not picture.problem
         page = "systems" if picture.wordy else "./"
-        self._copy.html = following.copy_link(f"{page}?id={self._broadcast}") * copyable
+        self._copy.html = inspector.copy_link(f"{page}?id={self._broadcast}") * copyable
         self._say("")
 
     def _draw_field(self, frame: FieldFrame) -> None:
@@ -139,7 +139,7 @@ class Follow:
             state = "ended" if picture.ended else "waiting" if picture.problem else "live"
             branch = run.branch.name if run.others else ""
             said = note or picture.problem or picture.caution
-            self._status.html = following.status(state, run.setup.title, branch, said)
+            self._status.html = inspector.following(state, run.setup.title, branch, said)
 
     def _refuse(self, *_: object) -> None:
         self._say("" if self._picture.problem else _ONLY_WATCHING)

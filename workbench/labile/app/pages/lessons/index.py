@@ -87,7 +87,7 @@ class Lessons:
         seat, html = self._seat, ""
         if seat.displaced:
             name = name_html(seat.aside[seat.displaced].student)
-            text = f"A new name starts afresh. The work of {name} is kept, under that name."
+            text = "A new name starts afresh. The work of " + name + " is kept, under that name."
             mistake = lesson_parts.button(
                 "correct", "It is my work: I only corrected my name", "quiet"
             )
@@ -98,7 +98,7 @@ class Lessons:
         ]
         if buttons:
             html += lesson_parts.line(
-                "<small>Put aside. Go on as:</small>", *buttons, kind="line others"
+                lesson_parts.small("Put aside. Go on as:"), *buttons, kind="line others"
             )
         return html
 

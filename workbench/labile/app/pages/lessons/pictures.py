@@ -12,7 +12,7 @@ from labile.teaching import labs
 from labile.teaching.attempt import LessonAttempt
 from labile.teaching.lesson import Do, Labs, Mystery
 from labile_core.engine.systems import SystemEvent
-from labile_views.markup import experiments, inspector, sketches
+from labile_views.markup import experiments, inspector, lesson_parts, sketches
 
 MOST_SPOKEN = 3
 
@@ -53,9 +53,8 @@ def figure(attempt: LessonAttempt, stage: Labs | Mystery) -> str:
     trials = attempt.work(stage).trials
     if isinstance(stage, Mystery):
         dial = attempt.lesson.dials[stage.dial]
-        results = "".join(f"<li>{x:g} gave <b>{y:.2f}</b>" for x, y in trials)
         caption = experiments.paragraph(f"{len(trials)} so far.", lead="Your experiments:")
-        caption += f'<ol class="trials">{results}</ol>' if trials else ""
+        caption += lesson_parts.trials(trials)
         return caption + sketches.experiments(trials, dial.range, f"{dial.label} {dial.unit}")
     found, lead, text = [], f"{stage.labs} labs.", "Their results will appear here."
     if trials:

@@ -1,9 +1,7 @@
 """A student's hand-in: one page with their answers, steps and figures, which needs no network."""
 
-import base64
 from collections.abc import Callable
 from datetime import date
-from html import escape
 
 from labile.app.live import memory_frames, plot
 from labile.app.pages.lessons import pictures
@@ -15,8 +13,8 @@ from labile.teaching.lesson import Do, Labs, Mystery, Predict, Stage
 from labile.teaching.marking import UNFINISHED, Mark, marks
 from labile.teaching.progress import Progress
 from labile_core.errors import LabileError
-from labile_views.direction import line_html, name_html
-from labile_views.markup import experiments, lesson_parts
+from labile_views.direction import name_html
+from labile_views.markup import documents, experiments, lesson_parts
 from labile_views.palette import page_css
 
 
@@ -31,7 +29,8 @@ def html(
         LessonAttempt(name, lesson, progress, None)
         for name, lesson in lesson_catalog.lessons.items()
     ]
-    lessons = "".join(_lesson(attempt, check) for attempt in sittings)
+    written = [(attempt.lesson.title, _lesson(attempt, check)) for attempt in sittings]
+    lessons = [(title, parts) for title, parts in written if parts]
     if not lessons:
         raise LabileError("There is nothing to hand in yet. Begin with a lesson.")
     styles = "".join(
@@ -40,35 +39,26 @@ def html(
     )
     code = f"Code {progress.code}. " if progress.code else ""
     when = progress.handed_in or date.today()
-    return (
-        (ASSETS / "pages" / "hand-in.html")
-        .read_text("utf-8")
-        .format(
-            student=escape(progress.student),
-            about=escape(f"{code}{when}, Labile {VERSION}. {DISCLAIMER}"),
-            styles=page_css() + styles,
-            answers=hand_in.attribute(progress),
-            lessons=lessons,
-        )
-    )
+    about = f"{code}{when}, Labile {VERSION}. {DISCLAIMER}"
+    answers = hand_in.packed(progress)
+    return documents.hand_in(progress.student, about, page_css() + styles, answers, lessons)
 
 
-def _lesson(attempt: LessonAttempt, check: Callable[[], None]) -> str:
+def _lesson(attempt: LessonAttempt, check: Callable[[], None]) -> list[str]:
     lesson, marked = attempt.lesson, {mark.stage: mark for mark in marks(attempt)}
     if not marked:
-        return ""
+        return []
     stages = [stage for stage in lesson.stages if stage.id in marked]
     redrawn: set[str] = set()  # In a later stage's figure.
     for stage in reversed(stages):
         if isinstance(stage, Do) and stage.id not in redrawn and attempt.fits(stage):
             redrawn.update(stage.beside)
-    parts = [
-        f"<h2>{escape(lesson.title)}</h2>",
+    parts: list[str] = [
         experiments.paragraph(f"{attempt.reached} of {len(lesson.stages)} stages done.", "aside"),
     ]
     for stage in stages:
         check()
-        parts += [f"<h3>{stage.phase.capitalize()}</h3>", lesson_parts.prose(stage.text)]
+        parts += [experiments.subheading(stage.phase.capitalize()), lesson_parts.prose(stage.text)]
         parts.append(_answer(attempt, stage, marked[stage.id]))
         if not attempt.fits(stage):
             continue
@@ -78,7 +68,7 @@ def _lesson(attempt: LessonAttempt, check: Callable[[], None]) -> str:
             parts.append(memory_frames.memory_cards(attempt.engine(stage)))
         elif isinstance(stage, Do) and stage.id not in redrawn:
             parts.append(_plot(attempt, stage))
-    return "".join(parts)
+    return parts
 
 
 def _answer(attempt: LessonAttempt, stage: Stage, mark: Mark) -> str:
@@ -92,13 +82,13 @@ def _answer(attempt: LessonAttempt, stage: Stage, mark: Mark) -> str:
     if not isinstance(stage, Mystery) and mark.note:
         remarks.append(mark.note)
     if isinstance(stage, Do):
-        steps = f"<pre>{escape(chr(10).join(attempt.own_steps(stage)))}</pre>"
+        steps = lesson_parts.steps(attempt.own_steps(stage))
         if mark.note:
             return steps + experiments.paragraph(" ".join(remarks), "aside")
         labels = [check.label for check in stage.checks]
         return steps + lesson_parts.checklist(zip(labels, attempt.verdicts(stage), strict=True))
     answer = name_html(mark.answer) if mark.answer else UNFINISHED
-    return lesson_parts.note(f"{answer} <small>{line_html(' '.join(remarks))}</small>", "own")
+    return lesson_parts.note(answer + " " + lesson_parts.small(" ".join(remarks)), "own")
 
 
 def _plot(attempt: LessonAttempt, stage: Do) -> str:
@@ -108,5 +98,4 @@ def _plot(attempt: LessonAttempt, stage: Do) -> str:
     if session.selected is None:
         return ""
     title = " → ".join(session.ends)
-    svg = base64.b64encode(slide(plot.trajectory(session), title, "", "svg")).decode()
-    return f'<img alt="{escape(title)} over time" src="data:image/svg+xml;base64,{svg}">'
+    return lesson_parts.plot(title, slide(plot.trajectory(session), title, "", "svg"))

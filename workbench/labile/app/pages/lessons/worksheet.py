@@ -1,5 +1,7 @@
 """The column beside the bench: one stage's text, its controls, and what the student is told."""
 
+from markupsafe import Markup
+
 from labile.app.pages.lessons.catalog import DISCLAIMER, LessonCatalog, address
 from labile.app.pages.lessons.student import TRIES_SHOWN
 from labile.narration.phrases import count
@@ -51,7 +53,11 @@ def stage_sheet(
         buttons.append(lesson_parts.button("back", "Back"))
     footer = lesson_parts.line(*buttons, kind="footer")
     return (
-        _heading(attempt, place) + lesson_parts.prose(stage.text) + body + "".join(notes) + footer
+        _heading(attempt, place)
+        + lesson_parts.prose(stage.text)
+        + body
+        + Markup().join(notes)
+        + footer
     )
 
 
@@ -154,7 +160,7 @@ def _doing(attempt: LessonAttempt, stage: Do, playing: bool) -> str:
         buttons.append(lesson_parts.button("play", "Pause" if playing else "Let time run"))
     undo = lesson_parts.button("undo", "Undo", "quiet", repeats=True)
     html = (
-        "".join(_dial(lesson, name, live=stage.meter) for name in dials)
+        Markup().join(_dial(lesson, name, live=stage.meter) for name in dials)
         + lesson_parts.line(*buttons)
         + checklist
         + lesson_parts.line(undo, lesson_parts.button("again", "Try again", "quiet"))
@@ -187,7 +193,7 @@ def _mystery(attempt: LessonAttempt, stage: Mystery, reveals: bool) -> str:
         if reveals and (verdict := marking.judge(attempt, stage)).right is not None:
             kind, near = ("right", "close") if verdict.right else ("wrong", "not close")
             text = f"The true value is {verdict.expected}, so that is {near} enough."
-        return lesson_parts.note(f"{name_html(work.answers[-1])}. {text}", kind, "Your answer:")
+        return lesson_parts.note(name_html(work.answers[-1]) + f". {text}", kind, "Your answer:")
     if not attempt.has_same_subject(stage):
         anew = lesson_parts.eraser("new subject", "Erase my experiments, and take a new subject")
         return lesson_parts.note(ANOTHER_SUBJECT, "tip") + lesson_parts.line(anew)
@@ -203,7 +209,7 @@ def _mystery(attempt: LessonAttempt, stage: Mystery, reveals: bool) -> str:
         + _dial(attempt.lesson, stage.dial)
         + lesson_parts.line(
             lesson_parts.button("experiment", "Run an experiment", "move"),
-            f"<small>{count(left, 'experiment')} left</small>",
+            lesson_parts.small(f"{count(left, 'experiment')} left"),
         )
         + lesson_parts.field("answer", "Your final answer")
     )
@@ -220,11 +226,13 @@ def _question(attempt: LessonAttempt, stage: Predict | Observe) -> str:
         form = lesson_parts.field("answer", label, last or "", locked=met)
     if last is not None and stage.choices and last not in stage.choices:
         form += lesson_parts.note(
-            f"You answered “{name_html(last)}”. The choices have changed since.", "own"
+            "You answered “" + name_html(last) + "”. The choices have changed since.", "own"
         )
     if last is None or isinstance(stage, Predict):
         return form
-    wrong = lesson_parts.note(f"“{name_html(last)}” is not right. Look again.", "wrong", "Not yet.")
+    wrong = lesson_parts.note(
+        "“" + name_html(last) + "” is not right. Look again.", "wrong", "Not yet."
+    )
     return form + (lesson_parts.note("", "right", "Right.") if met else wrong)
 
 

@@ -1,6 +1,5 @@
 """What the page says of each system, and the examples that it offers to try."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
@@ -13,7 +12,7 @@ from labile.app.live.undo import checksum
 from labile.app.pages.systems import particle_figures
 from labile.app.pages.systems.night_figures import until_bedtime
 from labile.app.tab_storage import TabStorage
-from labile.bundled import ASSETS
+from labile.bundled import ASSETS, read_toml
 from labile.narration import text
 from labile.narration.log import system_sentence
 from labile.runs.run import Branch, Steps
@@ -61,7 +60,7 @@ class Catalogue(msgspec.Struct, forbid_unknown_fields=True):
 
 @cache
 def catalogue() -> Catalogue:
-    return msgspec.convert(tomllib.loads((ASSETS / "systems.toml").read_text("utf-8")), Catalogue)
+    return read_toml(ASSETS / "systems.toml", Catalogue)
 
 
 def parameters_of(key: str) -> list[str]:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from markupsafe import Markup
 
 from labile import pacing
 from labile.narration import particles as narration
@@ -75,7 +76,9 @@ def _reading(sight: FieldAtPoint) -> str:
             ("Pause, and click the map to have a value explained." if sight.playing else ""),
             "aside",
         )
-    told = "".join(experiments.paragraph(line, "aside") for line in narration.summary(context))
+    told = Markup().join(
+        experiments.paragraph(line, "aside") for line in narration.summary(context)
+    )
     if context.state.dimensions != 2:
         return (
             experiments.paragraph(

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import panel as pn
+from markupsafe import Markup
 
 from labile.app.pages.tune.fit_data import FitData
 from labile.app.pages.tune.state import ALLOWANCE, TuneState
@@ -17,7 +18,7 @@ from labile_core.errors import LabileError
 from labile_views.components.browser import Downloads
 from labile_views.components.small import UNSEEN, WIDE, LiveHtml
 from labile_views.components.widgets import WRAP, button, column, field, row, snug_row, write
-from labile_views.markup import experiments
+from labile_views.markup import experiments, tuning_tables
 from labile_views.results import fits as fit_views
 
 _ADD = "…"
@@ -96,10 +97,12 @@ class FitTab:
             raise LabileError("The data or the experiment changed during the fit. Fit again.")
         self._fit, self.task.status.html = fit, ""
         self.task.show_answer()
-        self._errors.html = fit_views.verdict(words.errors(fit))
-        self._estimates.html = fit_views.estimates(words.HEADINGS, words.estimates(fit))
+        self._errors.html = tuning_tables.verdict(words.errors(fit))
+        self._estimates.html = tuning_tables.estimates(words.HEADINGS, words.estimates(fit))
         warnings = (experiments.paragraph(each, "contested") for each in fit.warnings)
-        self._remarks.html = "".join(warnings) + experiments.paragraph(words.method(fit), "aside")
+        self._remarks.html = Markup().join(warnings) + experiments.paragraph(
+            words.method(fit), "aside"
+        )
         self._data.show(False)
         self._outcome.visible = True
         means = [

@@ -20,8 +20,7 @@ from labile_core.errors import LabileError
 from labile_views.components.browser import Upload
 from labile_views.components.small import WIDE, LiveHtml
 from labile_views.components.widgets import WRAP, Inputs, button, column, row
-from labile_views.markup import experiments, inspector
-from labile_views.results import fits
+from labile_views.markup import experiments, inspector, tuning_tables
 
 _PROMPT = "Choose your data, or drop them here: CSV, TSV or xlsx, one file or several"
 _NONE, _LEFT_OUT, _OPEN = "(none)", "(left out)", "(choose)"
@@ -189,7 +188,7 @@ class FitData:
             else:
                 self.problem, names = "", ", ".join(name for name, _ in files)
                 self._status.html = experiments.paragraph(names, "aside", lead=first)
-                self._notes.html = fits.notes(notes)
+                self._notes.html = tuning_tables.notes(notes)
 
     def _show_columns(self, read: data_files.Sheets, columns: Columns) -> None:
         sources = {_NONE: ""} | {s: s for s in (*read.columns, data_files.FILE, data_files.HEADING)}
@@ -210,7 +209,7 @@ class FitData:
     def _show_pairs(self, matching: Matching) -> None:
         self.matching = matching
         self._matches.html = "".join(
-            fits.matches(f"{role.capitalize()}s", {k: _worded(v) for k, v in own.items()})
+            tuning_tables.matches(f"{role.capitalize()}s", {k: _worded(v) for k, v in own.items()})
             for role, own in matching.pairs.items()
         )
         keys = [(role, label) for role, own in matching.pairs.items() for label in own]

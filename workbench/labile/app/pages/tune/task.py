@@ -126,7 +126,7 @@ class Task:
     def _mark_if_stale(self) -> None:
         current = self._answered == self._question()
         stale = self._answered is not None and not current
-        self._stale.html = '<span class="rewound">outdated</span>' if stale else ""
+        self._stale.html = inspector.chip("outdated") if stale else ""
         if self._took_s:
             worth_repeating = current and not self.stopped
             self._state.kept.put(
