@@ -1,5 +1,7 @@
 """Students who go through lessons by the worksheet's own controls, without a browser."""
 
+import html
+
 import labile
 from labile.app.pages.lessons import worksheet
 from labile.app.pages.lessons.catalog import LessonCatalog
@@ -36,7 +38,7 @@ def press_all(student, presses):
             assert f'name="dial:{name}"' in sheet(student)
             dials[f"dial:{name}"] = value
         else:
-            assert f'data-key="do:{press}"' in sheet(student).replace("&#x27;", "'")
+            assert f'data-key="do:{press}"' in html.unescape(sheet(student))
             student.press(f"do:{press}", dials)
 
 

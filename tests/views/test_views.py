@@ -3,7 +3,7 @@ import pytest
 
 from labile_views.live import geometry
 from labile_views.live.trajectory import joined
-from labile_views.markup import experiments, inspector
+from labile_views.markup import experiments, inspector, lesson_parts
 from labile_views.palette import DARK, LIGHT
 
 
@@ -63,6 +63,16 @@ def test_labels_of_close_lines_and_steps_do_not_overlap():
     assert heights == pytest.approx([1, 0.2, 0.9])
     marks = [(0, "remind"), (0.1, "drug"), (0.2, "drug"), (9, "test")]
     assert joined(marks, 12) == [(0, "remind, drug"), (9, "test")]
+
+
+def test_a_hint_keeps_its_bold_and_nothing_else():
+    hint = lesson_parts.note(lesson_parts.emphasised("Press **Play** <i>once"), "tip")
+    assert "Press <b>Play</b> &lt;i&gt;once" in hint
+
+
+def test_text_beside_markup_is_escaped_and_the_markup_is_not():
+    line = lesson_parts.line("<img>", lesson_parts.button("go", "Go"))
+    assert "&lt;img&gt;<button " in line
 
 
 def test_markup_keeps_the_users_text_as_text():

@@ -20,10 +20,6 @@ class Stop(NamedTuple):
     own: bool  # Whether it sets this group apart from the others.
 
 
-def mark(holds: bool | None) -> Markup:
-    return _HTML.mark(holds)
-
-
 def paragraph(text: str, kind: str = "", lead: str = "") -> Markup:
     """Write a paragraph, or nothing for an empty text."""
     return _HTML.paragraph(text, kind, lead)

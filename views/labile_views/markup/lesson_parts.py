@@ -20,7 +20,7 @@ def prose(text: str) -> Markup:
 
 def emphasised(text: str) -> Markup:
     """Escape a line, and take nothing from Markdown but its bold."""
-    return Markup(re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", line_html(text)))
+    return Markup(re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", str(line_html(text))))
 
 
 def note(content: str, kind: str, lead: str = "") -> Markup:
