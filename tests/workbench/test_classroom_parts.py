@@ -110,6 +110,7 @@ def test_a_change_made_between_fetching_a_page_and_drawing_it_is_sent():
     patches.send_changes_made_while_loading()
     document, text, sent = Document(), Div(), []
     document.add_root(text)
+    document.to_json()  # As when the browser fetches the page.
     context = SimpleNamespace(session=SimpleNamespace(connection_count=1))
     document._session_context = lambda: context
     document.on_change(sent.append)

@@ -1,6 +1,7 @@
 """Changes to Bokeh and Panel: work that they can skip, and updates that they would lose.
 
-That was half of the time. What is sent to the browser is the same with these as without.
+The skipped work is half of the time that a page takes to build, and changes nothing that is sent.
+Each change reaches into a library's private parts, so it is made only to releases that are known.
 """
 
 import re
@@ -19,7 +20,8 @@ from bokeh.model import util
 from bokeh.settings import settings
 from panel.config import config
 
-_TRIED = {"bokeh": (3, 10), "panel": (1, 11)}
+_TRIED = {"bokeh": (3, 10), "panel": (1, 12)}
+_PANEL_LOSES_UPDATES = (1, 9)  # Later releases send both kinds by themselves.
 _PLAIN = (type(None), bool, int, float, str)
 
 
@@ -126,10 +128,10 @@ def send_all_that_is_queued() -> None:
 
     The task that ends clears the mark that there is something to send, and the next, finding no
     mark, sends nothing. The page then stays as it was until another update comes, and if playback
-    has just stopped, none does. Releases without `_WRITE_MSGS` have another queue.
+    has just stopped, none does.
     """
     queues: Any = panel.io.document
-    if not hasattr(queues, "_WRITE_MSGS"):
+    if _release(pn.__version__) != _PANEL_LOSES_UPDATES:
         return
     send = queues._dispatch_msgs
 
@@ -145,7 +147,9 @@ def send_all_that_is_queued() -> None:
 def send_changes_made_while_loading() -> None:
     """Panel 1.9 drops held changes until a page is drawn, though the browser fetched it earlier."""
     holds: Any = panel.io.document
-    if not hasattr(holds, "_drain_unconnected_events"):
+    if _release(pn.__version__) != _PANEL_LOSES_UPDATES:
+        return
+    if not hasattr(holds, "_drain_unconnected_events"):  # The earliest of 1.9 lack it.
         return
     drain = holds._drain_unconnected_events
 
