@@ -5,13 +5,18 @@ import subprocess
 import sys
 from collections import Counter
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import panel as pn
 import pytest
+from bokeh.application import Application
 from bokeh.document import Document
 from bokeh.io.doc import patch_curdoc
 from bokeh.models import Div
+from bokeh.protocol import Protocol
+from bokeh.server.tornado import BokehTornado
+from bokeh.server.views.ws import WSHandler
 
 from labile.app import patches
 from labile.app.scheduling import frame_clock
@@ -117,6 +122,21 @@ def test_a_change_made_between_fetching_a_page_and_drawing_it_is_sent():
     with pn.io.hold(document):
         text.text = "ready"
     assert [event.new for event in sent] == ["ready"]
+
+
+@pytest.mark.parametrize("ping_failed", [False, True])
+def test_a_socket_lets_go_of_its_session_once_however_it_closes(ping_failed):
+    handler = object.__new__(type("Handler", (routes._socket(()), WSHandler), {}))
+    handler.close_code = handler.close_reason = None
+    handler.application, session = BokehTornado(Application()), Mock()
+    handler.application._clients = set()  # As when the server starts.
+    handler.connection = handler.application.new_connection(Protocol(), handler, None, session)
+    if ping_failed:
+        handler.application.client_lost(handler.connection)
+    handler.on_close()
+    handler.on_close()
+    assert session.unsubscribe.call_count == 1
+    assert session.request_expiration.called != ping_failed
 
 
 SAME_PAGES = """

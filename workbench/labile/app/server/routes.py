@@ -119,15 +119,19 @@ def _socket(origins: Collection[str]) -> type:
 
         def on_message(self, message: str | bytes) -> Any:
             self.set_nodelay(True)  # Nagle's algorithm holds each small frame back for 40 ms.
-            if self.connection:
+            if self._has_session():
                 _use_own_styles(self.connection.session.document)
             return super().on_message(message)
 
         def on_close(self) -> None:
-            if self.connection:  # A page that comes back loads anew, so this one can go now.
+            if self._has_session():  # A page that comes back loads anew, so this one can go now.
                 self.connection.session.request_expiration()
-            super().on_close()
-            self.connection = None  # A failed write closes again, and the session has gone.
+                super().on_close()
+            self.connection = None
+
+        def _has_session(self) -> bool:
+            """Bokeh takes the session away early if a keep-alive ping finds the socket closing."""
+            return self.connection is not None and self.connection._session is not None
 
     return Socket
 
