@@ -112,7 +112,7 @@ def test_figures_drawn_in_a_thread_leave_the_current_tab_alone():
 
 
 def test_a_change_made_between_fetching_a_page_and_drawing_it_is_sent():
-    patches.send_changes_made_while_loading()
+    patches.stop_losing_updates()
     document, text, sent = Document(), Div(), []
     document.add_root(text)
     document.to_json()  # As when the browser fetches the page.

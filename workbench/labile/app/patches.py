@@ -21,7 +21,6 @@ from bokeh.settings import settings
 from panel.config import config
 
 _TRIED = {"bokeh": (3, 10), "panel": (1, 12)}
-_PANEL_LOSES_UPDATES = (1, 9)  # Later releases send both kinds by themselves.
 _PLAIN = (type(None), bool, int, float, str)
 
 
@@ -123,16 +122,20 @@ def _set_only_what_differs(options: Any) -> None:
 
 
 @cache
-def send_all_that_is_queued() -> None:
+def stop_losing_updates() -> None:
+    """Correct the two ways in which Panel 1.9 loses an update. Later releases need neither."""
+    if _release(pn.__version__) == (1, 9):
+        _send_all_that_is_queued(panel.io.document)
+        _send_changes_made_while_loading(panel.io.document)
+
+
+def _send_all_that_is_queued(queues: Any) -> None:
     """Panel 1.9 leaves an update in its queue, if that came while the last was being written.
 
     The task that ends clears the mark that there is something to send, and the next, finding no
     mark, sends nothing. The page then stays as it was until another update comes, and if playback
     has just stopped, none does.
     """
-    queues: Any = panel.io.document
-    if _release(pn.__version__) != _PANEL_LOSES_UPDATES:
-        return
     send = queues._dispatch_msgs
 
     async def send_if_queued(document: Any) -> None:
@@ -143,12 +146,8 @@ def send_all_that_is_queued() -> None:
     queues._dispatch_msgs = send_if_queued
 
 
-@cache
-def send_changes_made_while_loading() -> None:
+def _send_changes_made_while_loading(holds: Any) -> None:
     """Panel 1.9 drops held changes until a page is drawn, though the browser fetched it earlier."""
-    holds: Any = panel.io.document
-    if _release(pn.__version__) != _PANEL_LOSES_UPDATES:
-        return
     if not hasattr(holds, "_drain_unconnected_events"):  # The earliest of 1.9 lack it.
         return
     drain = holds._drain_unconnected_events

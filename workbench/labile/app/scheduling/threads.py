@@ -20,8 +20,7 @@ THREADS = ThreadPoolExecutor(2000, "labile-job")
 
 def use(loop: asyncio.AbstractEventLoop) -> None:
     _serving[:] = [loop]
-    patches.send_all_that_is_queued()
-    patches.send_changes_made_while_loading()
+    patches.stop_losing_updates()
 
 
 def soon(callback: Callable[[], object]) -> None:

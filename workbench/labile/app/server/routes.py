@@ -127,10 +127,9 @@ def _socket(origins: Collection[str]) -> type:
             if self._has_session():  # A page that comes back loads anew, so this one can go now.
                 self.connection.session.request_expiration()
                 super().on_close()
-            self.connection = None
 
         def _has_session(self) -> bool:
-            """Bokeh takes the session away early if a keep-alive ping finds the socket closing."""
+            """Bokeh takes it away at the first close, or earlier if a keep-alive ping fails."""
             return self.connection is not None and self.connection._session is not None
 
     return Socket
