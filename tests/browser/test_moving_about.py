@@ -117,8 +117,12 @@ def test_a_protocols_own_parameters_stay_its_own(open_tab, url):
 
 
 def test_presets_reach_the_bench_whole(open_tab, url, tmp_path):
+    baselines = ["defaults"]
+
     def use(name, values):
         tab.visit("Tune")
+        tab.shows(".moved th", baselines[-1])  # It comes back just after the page is drawn.
+        baselines.append(name)
         if values:
             (path := tmp_path / f"{name}.toml").write_text(f"[parameters]\n{values}")
             labelled(tab, "Load a preset").set_input_files(path)
